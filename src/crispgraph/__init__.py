@@ -1,0 +1,1 @@
+"""Geometric deep learning that is small enough to ship."""

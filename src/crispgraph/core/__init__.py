@@ -1,0 +1,1 @@
+"""Errors, safe writing and model files, shared by every task."""

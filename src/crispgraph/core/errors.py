@@ -1,0 +1,20 @@
+"""The error that every mistake in a user's input raises."""
+
+from collections.abc import Sequence
+
+LISTED_PROBLEMS = 50
+
+
+class InputError(ValueError):
+    """A mistake in the input. The message names the file, the place and the remedy."""
+
+
+def raise_together(problems: Sequence[str], heading: str) -> None:
+    """Raise one `InputError` that lists the problems, if there are any."""
+    if len(problems) == 1:
+        raise InputError(problems[0])
+    if problems:
+        lines = [f"  {problem}" for problem in problems[:LISTED_PROBLEMS]]
+        if len(problems) > LISTED_PROBLEMS:
+            lines.append(f"  and {len(problems) - LISTED_PROBLEMS} more")
+        raise InputError("\n".join([f"{len(problems)} {heading}:", *lines]))

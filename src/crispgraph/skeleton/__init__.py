@@ -1,0 +1,1 @@
+"""Recognition from skeleton recordings."""
