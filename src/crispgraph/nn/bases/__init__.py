@@ -1,0 +1,1 @@
+"""The bases of operators Aₖ, one to a file."""
