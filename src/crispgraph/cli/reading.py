@@ -1,0 +1,59 @@
+"""The options for reading recordings, declared once for every command that takes them."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from crispgraph.formats.options import ReadOptions
+from crispgraph.skeleton.layouts import BUILT_IN
+
+_OPTIONS: dict[str, tuple[type, str]] = {
+    "layout": (str, f"A file of joint names and bones, or one of {', '.join(BUILT_IN)}."),
+    "dimensions": (int, "Coordinates a joint: 2 or 3."),
+    "columns": (str, "The columns that hold the joints, counted from 0, such as 0-83."),
+    "planar": (bool, "Whether rows without a header hold all x, then all y, then all z."),
+    "joints": (str, "The joints to keep, by name or index, such as wrist,5-8."),
+    "people": (int, "How many people or hands to keep."),
+    "min_confidence": (
+        float,
+        f"Joints with a lower confidence are not seen. Default: {ReadOptions.min_confidence}.",
+    ),
+    "window": (int, "Cut long recordings into windows of this many frames; 0 never cuts."),
+    "fps": (float, "Frames a second, for files that hold no times."),
+    "skip_broken": (bool, "List broken clips and go on without them."),
+}
+_FLAGS = {"planar": "--planar/--interleaved"}
+
+
+def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `reading` parameter with the reading options.
+
+    The command is called with `reading`, a dict of those options that the user gave.
+    """
+
+    @functools.wraps(command)
+    def with_options(**arguments: Any) -> None:
+        given = {name: arguments.pop(name, None) for name in _OPTIONS}
+        reading = {name: value for name, value in given.items() if value is not None}
+        command(**arguments, reading=reading)
+
+    own = inspect.signature(command, eval_str=True).parameters
+    parameters = [parameter for name, parameter in own.items() if name != "reading"]
+    parameters += [_parameter(name, kind, text) for name, (kind, text) in _OPTIONS.items()]
+    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {item.name: item.annotation for item in parameters}
+    return with_options
+
+
+def _parameter(name: str, kind: type, text: str) -> inspect.Parameter:
+    flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
+    option = typer.Option(flag, help=text, show_default=False, rich_help_panel="Reading recordings")
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None,
+        annotation=Annotated[kind | None, option],
+    )

@@ -1,0 +1,163 @@
+"""Reading many clips: a labelled data set, clips to predict, or whole recordings."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from crispgraph.core.errors import InputError
+from crispgraph.core.writing import PathLike
+from crispgraph.formats.cutting import LONG_IN_WINDOWS, cut, into_windows, spans_of, usual_window
+from crispgraph.formats.folders import files_of_clip, label_from_name
+from crispgraph.formats.loading import Loading
+from crispgraph.formats.options import Expectation, Progress, ReadOptions, listed
+from crispgraph.formats.take import Entry, Log, Take
+from crispgraph.skeleton.dataset import Dataset, Recording
+
+
+def read_dataset(
+    path: PathLike,
+    *,
+    expect: Expectation | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Dataset:
+    """Labelled clips from class folders, a manifest, a file of many clips or a benchmark.
+
+    Args:
+        expect: what a trained model takes; every clip is made to fit it.
+        progress: called with the number of files read and their total.
+        options: the fields of `ReadOptions`.
+
+    Raises:
+        InputError: listing every broken clip.
+    """
+    loading = Loading(ReadOptions.from_dict(options), expect)
+    log = loading.log
+    takes = loading.load(loading.labelled_entries(os.fspath(path)), progress)
+    untrimmed = any(take.marks is not None for take in takes)
+    if untrimmed:
+        takes = [cut(take, span) for take in takes for span in spans_of(take, log)]
+    takes = _labelled(takes, log)
+    loading.finish(takes)
+    window = loading.options.window
+    if expect is None:
+        window = usual_window(takes) if window is None else window
+        if window:
+            takes = into_windows(takes, window, True, log)
+            loading.options = replace(loading.options, window=window)
+    elif window:
+        long = [take for take in takes if len(take.values) >= window * LONG_IN_WINDOWS]
+        short = [take for take in takes if len(take.values) < window * LONG_IN_WINDOWS]
+        takes = short + into_windows(long, window, False, log) if long else short
+    return replace(_dataset(takes, loading), untrimmed=untrimmed)
+
+
+def read_unlabelled(
+    paths: Iterable[PathLike] | PathLike,
+    *,
+    expect: Expectation | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Dataset:
+    """Every clip in these files and folders, whole, with "" for a label."""
+    loading = Loading(ReadOptions.from_dict(options), expect)
+
+    def entries_of(path: str) -> list[Entry]:
+        return (
+            loading.unlabelled_entries(path)
+            if os.path.exists(path)
+            else [Entry(files_of_clip(path))]
+        )
+
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    found = loading.log.each(entries_of, map(os.fspath, given))
+    takes = loading.load([entry for entries in found for entry in entries], progress)
+    loading.finish(takes)
+    return replace(_dataset(takes, loading), labels=[""] * len(takes))
+
+
+def read_untrimmed(
+    path: PathLike,
+    *,
+    expect: Expectation | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> list[Recording]:
+    """Whole recordings with their gestures, from a manifest with start and end, or UTKinect."""
+    loading = Loading(ReadOptions.from_dict(options), expect)
+    entries = loading.labelled_entries(os.fspath(path))
+    if all(entry.marks is None for entry in entries):
+        loading.log.settle(skip_broken=False)
+        raise InputError(
+            f"{path} does not say where gestures start and end. "
+            "Give a manifest with the columns path, label, start and end."
+        )
+    takes = loading.load(entries, progress)
+    recordings = [
+        Recording(
+            take.values,
+            take.times,
+            spans_of(take, loading.log),
+            take.source,
+            take.subject,
+            take.split,
+        )
+        for take in takes
+    ]
+    loading.finish(takes)
+    spelling = _spellings([span.label for one in recordings for span in one.spans], loading.log)
+    return [
+        replace(one, spans=[span._replace(label=spelling[span.label]) for span in one.spans])
+        for one in recordings
+    ]
+
+
+def _labelled(takes: list[Take], log: Log) -> list[Take]:
+    if blank := [take.source for take in takes if take.label == ""]:
+        log.notes.append(f"Left out {len(blank)} stretches that have no label: {listed(blank)}.")
+    takes = [take for take in takes if take.label != ""]
+    if unnamed := [take for take in takes if take.label is None]:
+        for take in unnamed:
+            take.label = label_from_name(take.source)
+        log.notes.append(
+            f"Without class folders, labels come from names: {unnamed[0].source} is "
+            f"{unnamed[0].label!r}."
+        )
+    spelling = _spellings([take.label or "" for take in takes], log)
+    for take in takes:
+        take.label = spelling[take.label or ""]
+    return takes
+
+
+def _spellings(words: list[str], log: Log) -> dict[str, str]:
+    """`Wave` and `wave` are one word, spelled the commoner way. `A` and `a` stay two letters."""
+    usual: dict[str, str] = {}
+    spelling = {
+        word: usual.setdefault(word.casefold() if len(word) > 1 else word, word)
+        for word, _ in Counter(words).most_common()
+    }
+    log.notes += [
+        f"{word!r} is read as {same!r}." for word, same in spelling.items() if word != same
+    ]
+    return spelling
+
+
+def _dataset(takes: list[Take], loading: Loading) -> Dataset:
+    subjects = [take.subject for take in takes if take.subject]
+    if 0 < len(subjects) < len(takes):
+        loading.log.notes.append("Only some clips have a subject, so subjects are not used.")
+    spelling = _spellings(subjects, loading.log)
+    times = [take.times for take in takes if take.times is not None]
+    return Dataset(
+        clips=[take.values for take in takes],
+        labels=[take.label or "" for take in takes],
+        sources=[take.source for take in takes],
+        subjects=[spelling[name] for name in subjects] if len(subjects) == len(takes) else None,
+        layout=loading.layout,
+        times=times if len(times) == len(takes) else None,
+        splits=[take.split or "train" for take in takes] if any(t.split for t in takes) else None,
+        notes=list(dict.fromkeys(loading.log.notes)),
+        reading=loading.options.to_dict(),
+    )

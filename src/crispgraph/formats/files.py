@@ -1,0 +1,65 @@
+"""Opening files, within the limits of size, so that every failure is an `InputError`."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from crispgraph.core.errors import InputError
+
+MAX_FILE_BYTES = 2_000_000_000
+
+
+def check_file(path: str) -> None:
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError(f"{path} is not a plain file. Give the path of a file.")
+    if status.st_size == 0:
+        raise InputError(f"{path} is empty. Save it again, or remove it.")
+    check_size(path, status.st_size)
+
+
+def check_size(source: str, size: float) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"{source} comes to {size / 1e9:.1f} GB, and the limit is "
+            f"{MAX_FILE_BYTES / 1e9:.0f} GB a file. Split it into several files."
+        )
+
+
+def read_text(path: str) -> str:
+    """A UTF-8 file's text, with every line ending as a line feed."""
+    check_file(path)
+    try:
+        with open(path, "rb", buffering=0) as file:
+            text = file.read().decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the file.") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from error
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+@contextmanager
+def reading_as(path: str, kind: str) -> Iterator[None]:
+    """Blame the file for a parser's failure: on damaged input they raise all kinds of error."""
+    check_file(path)
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        reason = str(error).partition("\n")[0][:200].rstrip(".") or type(error).__name__
+        raise InputError(
+            f"{path} cannot be read as {kind} ({reason}). Save or export it again."
+        ) from error
+
+
+def split_name(path: str) -> tuple[str, str]:
+    """A file's stem and its suffix in lower case; `pathlib` is too slow for every file of a set."""
+    stem, suffix = os.path.splitext(path.rpartition(os.sep)[2])
+    return stem, suffix.lower()

@@ -1,0 +1,80 @@
+"""A table that lists recordings: path, label, and perhaps subject, split, start and end."""
+
+import os
+
+import numpy as np
+
+from crispgraph.core.errors import InputError
+from crispgraph.formats.files import split_name
+from crispgraph.formats.folders import files_of_clip
+from crispgraph.formats.headers import ROLES, find_roles
+from crispgraph.formats.table import Table
+from crispgraph.formats.take import Entry, Log, Mark, split_named, stated_split
+
+_SECONDS = "(time|times|s|secs?|seconds)"
+_ROLES = {
+    "path": ("(file|clip|relative)?path|file(name)?", "recording|clip|folder|sequence|video"),
+    **{role: ROLES[role] for role in ("label", "split")},
+    "subject": (*ROLES["subject"], "person(id)?"),
+    "start": ("(start|begin|first|from)(frame)?|frame(start|begin)",),
+    "end": ("(end|stop|last|to)(frame)?|frame(end|stop)",),
+    "start_time": (f"(start|begin){_SECONDS}",),
+    "end_time": (f"(end|stop){_SECONDS}",),
+}
+_MOST_OTHER_COLUMNS = 12
+
+
+def manifest_columns(table: Table) -> dict[str, int] | None:
+    """The column of each role if the table lists files, or None if it holds a recording."""
+    if table.header is None:
+        return None
+    roles = {role: columns[0] for role, columns in find_roles(table.header, _ROLES).items()}
+    names = [name.casefold() for name in table.header]
+    has_joints = any(name.replace("x", "y") in names for name in names if "x" in name)
+    if (
+        "path" not in roles
+        or has_joints
+        or len(list(filter(None, names))) > len(roles) + _MOST_OTHER_COLUMNS
+    ):
+        return None
+    return roles
+
+
+def manifest_entries(table: Table, roles: dict[str, int], log: Log) -> list[Entry]:
+    """Rows that mark gestures in the same recording become one entry."""
+    in_seconds = "start" not in roles and "start_time" in roles
+    ends = [role + "_time" * in_seconds for role in ("start", "end")]
+    for role in (
+        "label",
+        *(ends if {"start", "end", "start_time", "end_time"} & set(roles) else ()),
+    ):
+        if role not in roles:
+            raise InputError(f"{table.source}, header: there is no {role!r} column. Add one.")
+    words = {role: table.body.words(column) for role, column in roles.items()}
+    spans = table.body.numbers([roles[role] for role in ends]) if ends[0] in roles else None
+    folder = os.path.dirname(table.source)
+    default_split = split_named(split_name(table.source)[0]) if "split" not in roles else None
+    entries: dict[tuple[object, ...], Entry] = {}
+
+    def add(row: int) -> None:
+        cell = {role: column[row] for role, column in words.items()}
+        place = f"{table.source}, {table.body.place(row)}"
+        for role in ("path", "label", "subject"):
+            if cell.get(role) == "":
+                raise InputError(f"{place}: the {role} is missing. Fill it in, or remove the row.")
+        path = os.path.normpath(os.path.join(folder, cell["path"].replace("\\", "/")))
+        split = stated_split(cell.get("split", ""), place) or default_split
+        has_span = spans is not None and not np.isnan(spans[row]).all()
+        key = (path, cell.get("subject"), split) if has_span else (row,)
+        if key not in entries:
+            try:
+                entries[key] = Entry(files_of_clip(path), cell["label"], cell.get("subject"), split)
+            except InputError as error:
+                raise InputError(f"{place}: {error}") from error
+        if spans is not None and has_span:
+            entry = entries[key]
+            entry.marks = entry.marks or []
+            entry.marks.append(Mark(cell["label"], *spans[row].tolist(), place, in_seconds))
+
+    log.each(add, range(table.body.rows))
+    return list(entries.values())

@@ -1,0 +1,141 @@
+"""Choosing the reader for each file, and joining files that are the frames of one clip."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from crispgraph.core.errors import InputError
+from crispgraph.formats.arrays import MAX_CHANNELS, read_npy, read_npz
+from crispgraph.formats.bvh import read_bvh
+from crispgraph.formats.files import check_file, split_name
+from crispgraph.formats.folders import SUFFIXES, series_name
+from crispgraph.formats.markers import read_c3d, read_trc
+from crispgraph.formats.ntu import read_ntu
+from crispgraph.formats.official import read_official
+from crispgraph.formats.openpose import read_openpose
+from crispgraph.formats.options import Progress, ReadOptions
+from crispgraph.formats.pickles import read_annotations
+from crispgraph.formats.table import TABLE_SUFFIXES, read_table
+from crispgraph.formats.table_takes import table_takes
+from crispgraph.formats.take import Entry, Log, Take
+
+_MOST_JOINTS_A_FRAME = 600
+_READERS = {
+    ".npy": read_npy,
+    ".npz": read_npz,
+    ".json": read_openpose,
+    ".skeleton": read_ntu,
+    ".bvh": read_bvh,
+    ".c3d": read_c3d,
+}
+_NOTING_READERS = {".pkl": read_annotations, ".pickle": read_annotations, ".trc": read_trc}
+
+
+def read_file(path: str, options: ReadOptions, log: Log, whole: bool) -> list[Take]:
+    suffix = split_name(path)[1]
+    if suffix == ".txt" and (take := read_official(path)):
+        return [take]
+    if suffix in TABLE_SUFFIXES:
+        return table_takes(read_table(path), options, log, whole)
+    if suffix in _NOTING_READERS:
+        return _NOTING_READERS[suffix](path, log)
+    if suffix not in _READERS:
+        check_file(path)
+        raise InputError(f"{path} is of no known kind. Save it as one of {', '.join(SUFFIXES)}.")
+    return _READERS[suffix](path)
+
+
+def read_entries(
+    entries: list[Entry],
+    options: ReadOptions,
+    log: Log,
+    progress: Progress | None,
+    whole: bool = False,
+) -> list[Take]:
+    """The takes of all entries. With `whole`, a table is not cut where its label changes."""
+    total, done = sum(len(entry.paths) for entry in entries), 0
+
+    def read(path: str) -> list[Take]:
+        nonlocal done
+        try:
+            return read_file(path, options, log, whole or entry.marks is not None)
+        finally:
+            done += 1
+            if progress:
+                progress(done, total)
+
+    takes: list[Take] = []
+    for entry in entries:
+        files = log.each(read, entry.paths)
+        if (
+            len(entry.paths) > 1
+            and files
+            and all(len(file) == 1 and _is_frame(file[0]) for file in files)
+        ):
+            files = [log.each(_join, [[file[0] for file in files]])]
+        for file in files:
+            takes += _described(file, entry, log)
+    return takes
+
+
+def _described(file: list[Take], entry: Entry, log: Log) -> list[Take]:
+    """A listing outranks the file, except that a file of several classes knows its own labels."""
+    if entry.marks is not None and len(file) > 1:
+        log.problems.append(
+            f"{entry.paths[0]} holds {len(file)} clips, so a start and an end are ambiguous. "
+            "Save each recording as a file of its own."
+        )
+        return []
+    has_classes = len(file) > 1 and len({take.label for take in file}) > 1
+    for take in file:
+        take.label = (take.label or "") if has_classes else entry.label or take.label
+        take.subject, take.split = entry.subject or take.subject, entry.split or take.split
+        take.marks = entry.marks
+        if not take.values.size:
+            log.problems.append(str(take.nothing_seen()))
+    return [take for take in file if take.values.size]
+
+
+def _is_frame(take: Take) -> bool:
+    values = take.values
+    if take.is_frame or (
+        values.ndim == 2 and values.shape[1] <= MAX_CHANNELS and len(values) <= _MOST_JOINTS_A_FRAME
+    ):
+        return True
+    return len(values) == 1 and take.source.lower().endswith(TABLE_SUFFIXES)
+
+
+def _join(frames: list[Take]) -> Take:
+    """One clip from its frames, in which the number of people may change."""
+    source = series_name(frames[0].source)
+    for frame in frames:
+        if frame.values.ndim == 2 and frame.values.shape[1] <= MAX_CHANNELS:
+            frame.values = frame.values[None]
+    filled = [(index, frame) for index, frame in enumerate(frames) if frame.values.size]
+    if not filled:
+        return Take.empty_frame(source)
+    first = max((frame for _, frame in filled), key=lambda frame: frame.values.size)
+    shape = first.values.shape[1:]
+    values = np.full((len(frames), *shape), np.nan, first.values.dtype)
+    confidence = None if first.confidence is None else np.full(values.shape[:-1], np.nan)
+    for index, frame in filled:
+        own = frame.values.shape[1:]
+        if frame.layout != first.layout or (
+            own != shape and (len(own) < 3 or own[1:] != shape[1:])
+        ):
+            raise InputError(
+                f"{frame.source} holds other joints or another shape, {own}, than {first.source}, "
+                f"{shape}. Save every frame alike, with zeros for what is not seen."
+            )
+        values[index, : own[0]] = frame.values[0]
+        if confidence is not None and frame.confidence is not None:
+            confidence[index, : own[0]] = frame.confidence[0]
+    times = [frame.times for frame in frames if frame.times is not None]
+    return replace(
+        first,
+        source=source,
+        values=values,
+        confidence=confidence,
+        frame_numbers=None,
+        times=np.concatenate(times) if len(times) == len(frames) else None,
+    )

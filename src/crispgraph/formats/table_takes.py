@@ -1,0 +1,182 @@
+"""From a skeleton table, wide or long, to its clips."""
+
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from crispgraph.core.errors import InputError
+from crispgraph.formats.cells import to_number
+from crispgraph.formats.headers import Columns, understand
+from crispgraph.formats.options import ReadOptions, listed, select
+from crispgraph.formats.pivot import Rows, to_take
+from crispgraph.formats.table import Table
+from crispgraph.formats.table_columns import Coded, coded, frame_numbers, joint_values, seconds
+from crispgraph.formats.take import Log, Take, stated_split
+
+
+def table_takes(table: Table, options: ReadOptions, log: Log, whole: bool) -> list[Take]:
+    """The clips of a table. With `whole`, a change of label does not start a new clip."""
+    if table.header is None:
+        columns = _unnamed_columns(table)
+        if columns is None:
+            return [Take(table.source, table.body.numbers(), has_channels=True)]
+    else:
+        columns = _named_columns(table, table.header, options)
+        if columns.joints == ("",) and "joint" not in columns.roles:
+            # One joint a row, in order.
+            rows = table.body.numbers(
+                [c for c in columns.coordinates + columns.confidences if c >= 0]
+            )
+            return [Take(table.source, rows, has_channels=True, is_picked=True)]
+    return _Splitter(table, columns, whole).takes(log)
+
+
+def _unnamed_columns(table: Table) -> Columns | None:
+    """Without a header, a column of words is the label, unless it changes with every row."""
+    body = table.body
+    words: list[int] = []
+    if table.has_words:
+        ends = zip(body.row(0), body.row(body.rows // 2), body.row(body.rows - 1), strict=True)
+        words = [i for i, cells in enumerate(ends) if all(to_number(c) is None for c in cells)]
+    width = body.width
+    if width > 1 and body.is_blank(width - 1) and not body.is_blank(width - 2):
+        width -= 1
+    if not words and width == body.width:
+        return None
+    repeating = [i for i in words if len(set(body.words(i))) * 2 <= max(body.rows, 2)]
+    repeating.sort(key=lambda column: len(set(body.words(column))))
+    roles = dict(zip(("label", "clip", "take"), repeating, strict=False))
+    return Columns(roles, (), [], [], [column for column in range(width) if column not in words])
+
+
+def _named_columns(table: Table, header: tuple[str, ...], options: ReadOptions) -> Columns:
+    try:
+        chosen = None
+        if options.columns is not None:
+            chosen = tuple(select(options.columns, header, "--columns"))
+        columns = understand(header, chosen, options.dimensions == 2)
+    except InputError as error:
+        raise InputError(f"{table.source}, header: {error}") from error
+    if (
+        columns.joints == ("",)
+        and "joint" not in columns.roles
+        and columns.roles.keys() - {"label"}
+    ):
+        raise InputError(
+            f"{table.source}, header: there is one x and one y, but no column says which joint "
+            "a row holds. Name that column 'landmark' or 'joint'."
+        )
+    if not columns.joints and len(columns.rest) < 4:
+        raise InputError(
+            f"{table.source}, header: no coordinates among {listed(header)}. "
+            "Name them like x0, y0, z0 or wrist_x, wrist_y, wrist_z."
+        )
+    return columns
+
+
+class _Splitter:
+    """Finds which rows of a table belong together."""
+
+    def __init__(self, table: Table, columns: Columns, whole: bool) -> None:
+        self.table, self.columns, self.whole = table, columns, whole
+        self.roles = dict(columns.roles)
+        self.words: dict[str, Coded] = {
+            role: coded(table.body.words(self.roles[role]), fold=role in ("part", "person"))
+            for role in ("clip", "take", "subject", "split", "label", "person", "part", "id")
+            if role in self.roles
+        }
+        if columns.joints == ("",):
+            self.words["joint"] = coded(table.body.words(self.roles["joint"]), fold=True)
+        self.numbers = frame_numbers(table, self.roles.get("frame"))
+        self.times = seconds(table, self.roles.get("time"))
+        self._settle_roles()
+
+    @cached_property
+    def clock(self) -> np.ndarray | None:
+        """What tells one frame from the next."""
+        if self.numbers is None and self.times is None and "time" in self.roles:
+            return coded(self.table.body.words(self.roles["time"])).codes
+        return self.times if self.numbers is None else self.numbers
+
+    def _settle_roles(self) -> None:
+        words = self.words
+        # A bare "id" that rows share names a clip; one that differs in every row names the row.
+        identifier = words.pop("id", None)
+        if identifier and "clip" not in words and len(identifier.names) * 2 <= self.table.body.rows:
+            words["clip"] = identifier
+        # "person" names the performer where people are never side by side in a frame.
+        header = self.table.header
+        if header and "person" in words and "subject" not in words:
+            changes = np.count_nonzero(np.diff(words["person"].codes))
+            named = not any(name.isdigit() or not name for name in words["person"].names)
+            is_person = header[self.roles["person"]].casefold().startswith("person")
+            has_clips = "clip" in words or "label" in words
+            if is_person and named and has_clips and changes < len(words["person"].names) * 8:
+                words["subject"] = words.pop("person")
+
+    def takes(self, log: Log) -> list[Take]:
+        values, confidence = joint_values(self.table, self.columns)
+        rows = Rows(
+            self.table, self.columns.joints, values, confidence,
+            self.clock, self.numbers, self.times, self.words,
+        )  # fmt: skip
+        pieces = [
+            piece
+            for group in self._groups()
+            for run in self._label_runs(group)
+            for piece in self._between_restarts(run)
+        ]
+
+        def take_of(piece: np.ndarray) -> Take:
+            take = to_take(rows, piece)
+            word = {role: names[codes[piece[0]]] for role, (names, codes) in self.words.items()}
+            take.is_picked = self.table.header is not None
+            take.label, take.subject = word.get("label") or None, word.get("subject") or None
+            take.is_trimmed = "clip" in word and len(pieces) > len(self.words.get("label", [[]])[0])
+            if len(pieces) > 1:
+                take.source += f":{word.get('clip') or 'row'}@{piece[0] + 1}"
+            if word.get("split"):
+                take.split = stated_split(word["split"], take.source)
+            return take
+
+        return log.each(take_of, pieces)
+
+    def _groups(self) -> list[np.ndarray]:
+        everything = np.arange(self.table.body.rows)
+        keys = [
+            self.words[r].codes for r in ("clip", "take", "subject", "split") if r in self.words
+        ]
+        return _grouped(everything, keys)
+
+    def _label_runs(self, group: np.ndarray) -> list[np.ndarray]:
+        if "label" not in self.words or self.whole:
+            return [group]
+        labels = self.words["label"].codes
+        runs = np.split(group, np.flatnonzero(np.diff(labels[group])) + 1)
+        shuffled = self.clock is not None and len(runs) > len(group) / 4
+        return _grouped(group, [labels]) if shuffled else runs
+
+    def _between_restarts(self, run: np.ndarray) -> list[np.ndarray]:
+        """Frames that start over are a new clip, unless the rows are merely out of order."""
+        if self.clock is None:
+            return [run]
+        restarts = np.flatnonzero(np.diff(self.clock[run]) < 0) + 1
+        if not len(restarts) or len(restarts) > len(run) / 2.5:
+            return [run]
+        keys = [self.words[r].codes for r in ("joint", "part", "person") if r in self.words]
+        distinct = len(np.unique(np.stack([key[run] for key in (self.clock, *keys)]), axis=1).T)
+        # Clips that start over repeat many frames; a stray repeated row does not make a clip.
+        if len(run) - distinct < len(restarts):
+            return [run]
+        return [run[a:b] for a, b in pairwise([0, *restarts, len(run)])]
+
+
+def _grouped(rows: np.ndarray, keys: list[np.ndarray]) -> list[np.ndarray]:
+    """The rows that agree in all keys, group after group in order of their first row."""
+    if not keys:
+        return [rows]
+    table = np.stack([key[rows] for key in keys])
+    order = np.lexsort(table)
+    groups = np.split(rows[order], np.flatnonzero(np.diff(table[:, order]).any(axis=0)) + 1)
+    return sorted(groups, key=lambda group: group[0])

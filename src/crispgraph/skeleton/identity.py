@@ -1,0 +1,93 @@
+"""Keeping several people or hands in their own slots when a tracker reorders or loses them."""
+
+from itertools import combinations
+
+import numpy as np
+
+# The tracker's own order stands unless another fits clearly better.
+_SWAP_GAIN = 0.9
+# Someone whom the tracker puts in an unused slot is new, unless they are within this share of
+# their own size of where a known person should be.
+_NEWCOMER_DISTANCE = 0.5
+
+
+class IdentityKeeper:
+    """Follows people from frame to frame. It is causal and remembers one pose for each.
+
+    A frame is (people × joints, coordinates), one person after another, with NaN where a joint
+    is not seen. Each person goes to the slot whose last pose, moved on at its last speed, is
+    nearest.
+    """
+
+    def __init__(self, people: int) -> None:
+        self.people = people
+        self._poses: np.ndarray | None = None
+        self._previous = np.empty(0)
+        self._velocities = np.empty(0)
+
+    def assign(self, frame: np.ndarray) -> np.ndarray:
+        """The same frame, with each person in the slot that they had before."""
+        if self.people == 1:
+            return frame
+        found = frame.reshape(self.people, -1, frame.shape[-1])
+        if self._poses is None:
+            self._poses = np.full(found.shape, np.nan)
+            self._previous = np.full(found.shape, np.nan)
+            self._velocities = np.zeros((self.people, 1, found.shape[-1]))
+        found = found[_cheapest_order(_costs(found, self._poses + self._velocities))]
+        steps = np.nan_to_num(_mean_of_seen(found - self._previous, axis=1))
+        self._velocities = (self._velocities + steps[:, None]) / 2
+        # Joints that are hidden for a while move along with the rest of their person.
+        moved = np.nan_to_num(_mean_of_seen(found - self._poses, axis=1))
+        self._poses = np.where(np.isnan(found), self._poses + moved[:, None], found)
+        self._previous = found.copy()
+        return found.reshape(frame.shape)
+
+
+def keep_identities(clip: np.ndarray, people: int) -> np.ndarray:
+    """A whole clip (frames, people × joints, coordinates) through one `IdentityKeeper`."""
+    if people == 1:
+        return clip
+    keeper = IdentityKeeper(people)
+    return np.stack([keeper.assign(frame) for frame in clip])
+
+
+def _costs(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """How badly each found person (rows) fits each slot (columns)."""
+    costs = _mean_of_seen(np.linalg.norm(found[:, None] - expected, axis=-1), axis=-1)
+    if not np.isnan(costs).any():
+        return costs
+    centres, slot_centres = _mean_of_seen(found, axis=1), _mean_of_seen(expected, axis=1)
+    between_centres = np.linalg.norm(centres[:, None] - slot_centres, axis=-1)
+    costs = np.where(np.isnan(costs), between_centres, costs)
+    present, used = ~np.isnan(centres[:, 0]), ~np.isnan(slot_centres[:, 0])
+    costs[:, ~used] = np.fmax.reduce(costs, axis=None, initial=0) * 2
+    if present.sum() <= used.sum():
+        for slot in np.flatnonzero(present & ~used):
+            extent = np.fmax.reduce(found[slot]) - np.fmin.reduce(found[slot])
+            costs[slot, slot] = _NEWCOMER_DISTANCE * np.linalg.norm(extent)
+    costs[~present] = 0
+    # A cost that someone pays in every slot says nothing about where they belong.
+    return costs - costs.min(axis=1, keepdims=True)
+
+
+def _cheapest_order(costs: np.ndarray) -> list[int]:
+    """The found person for each slot. Swapping pairs is exact for two, and good for a few."""
+    cost = costs.tolist()
+    order = list(range(len(cost)))
+    improved = True
+    while improved:
+        improved = False
+        for a, b in combinations(range(len(order)), 2):
+            first, second = cost[order[a]], cost[order[b]]
+            if first[b] + second[a] < _SWAP_GAIN * (first[a] + second[b]):
+                order[a], order[b] = order[b], order[a]
+                improved = True
+    return order
+
+
+def _mean_of_seen(values: np.ndarray, axis: int) -> np.ndarray:
+    """`np.nanmean`, without its warning where nothing is seen."""
+    seen = ~np.isnan(values)
+    counts = seen.sum(axis)
+    return np.where(seen, values, 0).sum(axis) / np.where(counts, counts, np.nan)
