@@ -36,3 +36,8 @@ def best_wiring(scores: np.ndarray) -> np.ndarray:
 
     columns = np.moveaxis(scores, 2, 0)
     return np.stack([linear_sum_assignment(column, maximize=True)[1] for column in columns], axis=1)
+
+
+def check_terms(nodes: int, terms: int) -> None:
+    if terms > nodes:
+        raise ValueError(f"{nodes} nodes allow at most {nodes} crisp terms, not {terms}.")

@@ -6,7 +6,7 @@ import torch
 
 from crispgraph.nn.bases.orthogonal import OrthogonalBasis
 from crispgraph.nn.constraints import Operators, column_stochastic
-from crispgraph.nn.wiring import best_wiring, operators_of
+from crispgraph.nn.wiring import best_wiring, check_terms, operators_of
 
 
 class CrispBasis(OrthogonalBasis):
@@ -22,17 +22,12 @@ class CrispBasis(OrthogonalBasis):
     """
 
     def __init__(self, nodes: int, terms: int, **annealing: Any) -> None:
-        if terms > nodes:
-            raise ValueError(f"{nodes} nodes allow at most {nodes} crisp terms, not {terms}.")
+        check_terms(nodes, terms)
         super().__init__(nodes, terms, **annealing)
 
     def relaxed(self, scores: Operators) -> Operators:
         return column_stochastic(super().relaxed(scores), float(self.gamma))
 
     def rounded(self) -> Operators:
-        return self.nearest_crisp(self.relaxed(self.scores))
-
-    @staticmethod
-    def nearest_crisp(scores: Operators) -> Operators:
-        wiring = best_wiring(scores.numpy(force=True))
-        return torch.from_numpy(operators_of(wiring)).to(scores)
+        wiring = best_wiring(self.relaxed(self.scores).numpy(force=True))
+        return torch.from_numpy(operators_of(wiring)).to(self.scores)

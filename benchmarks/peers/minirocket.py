@@ -1,0 +1,24 @@
+"""aeon's MiniRocketClassifier on 32 resampled frames, relative to the clip's first joint."""
+
+import numpy as np
+from aeon.classification.convolution_based import MiniRocketClassifier
+
+from benchmarks.peers.frames import FRAMES, resampled
+
+
+class MiniRocket:
+    def __init__(self, seed):
+        self.model = MiniRocketClassifier(n_jobs=1, random_state=seed)
+
+    def fit(self, clips, labels):
+        self.model.fit(self.series(clips), np.asarray(labels))
+        return self
+
+    def predict(self, clips):
+        return self.model.predict(self.series(clips))
+
+    @staticmethod
+    def series(clips):
+        frames = np.stack([resampled(clip) for clip in clips])
+        frames -= frames[:, :, :1].mean(axis=1, keepdims=True)
+        return np.ascontiguousarray(frames.reshape(len(clips), FRAMES, -1).transpose(0, 2, 1))

@@ -1,0 +1,212 @@
+"""The scikit-learn estimator for skeleton clips."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from crispgraph.core.errors import InputError
+from crispgraph.core.writing import PathLike
+from crispgraph.skeleton.bones import bones_of
+from crispgraph.skeleton.clips import as_clips, check_values, namer
+from crispgraph.skeleton.fitting import Fitted, Fitting
+from crispgraph.skeleton.holdout import choose_held_out
+from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.layouts import resolve_layout
+from crispgraph.skeleton.metrics import scores
+from crispgraph.skeleton.recipes import Recipe, resolve_recipe
+from crispgraph.skeleton.recognizer import Clips, Recognizer, Sources
+from crispgraph.skeleton.stream import Stream
+from crispgraph.training.device import running_on
+from crispgraph.training.loop import Progress
+
+CURVE_POINTS = 50
+
+
+class SkeletonClassifier(ClassifierMixin, BaseEstimator):
+    """A small recogniser of gestures and actions, with crisp learned connectivity.
+
+    Clips are a list of arrays (frames, joints, 2 or 3) of any lengths. NaN means that a joint was
+    not seen, and a second person's joints follow the first's.
+
+    Args:
+        recipe: "default", "tiny", "paper" or a `Recipe`.
+        layout: a `Layout`, the name of a built-in one, a layout file, or a list of bones as pairs
+            of joint indices. Without one, bones are inferred from the clips.
+        random_state: the seed. The same seed gives the same model.
+        mirror: also learn each clip's mirror image, for left-handers. It merges classes that are
+            each other's mirror image, such as swipes to the left and to the right.
+        device: where torch trains.
+
+    Attributes:
+        recognizer_: the trained `Recognizer`, which predicts without torch.
+        held_out_: the scores on the clips held out of the rehearsal, or None if none could be.
+    """
+
+    def __init__(
+        self,
+        recipe: str | Recipe = "default",
+        layout: Any = None,
+        random_state: int | np.random.RandomState | None = 0,
+        mirror: bool = False,
+        device: str = "cpu",
+    ) -> None:
+        self.recipe = recipe
+        self.layout = layout
+        self.random_state = random_state
+        self.mirror = mirror
+        self.device = device
+
+    def fit(
+        self,
+        clips: Clips,
+        labels: Sequence,
+        groups: Sequence | None = None,
+        *,
+        times: Sequence[np.ndarray] | None = None,
+        validation: Sequence[int] | None = None,
+        sources: Sources = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Rehearse without a fifth of the clips, calibrate on those, then learn from all.
+
+        Args:
+            groups: who performed each clip. Whole groups are then held out.
+            times: each clip's frame times in seconds, so that streams know the frame rate.
+            validation: the positions of the clips to hold out, in place of a random choice.
+            sources: the clips' names, for error messages.
+            progress: called with the steps done and the steps in all.
+        """
+        recipe, name = resolve_recipe(self.recipe), namer(sources)
+        if self.mirror and not recipe.variation:
+            raise InputError(f"The recipe {recipe.name} has no augmentation, so it cannot mirror.")
+        arrays = as_clips(clips, name, shape=None)
+        _check_lengths(len(arrays), labels=labels, groups=groups, times=times)
+        classes, targets = _encode(labels)
+        check_values(arrays, name)
+        joints, dimensions = arrays[0].shape[1:]
+        layout = resolve_layout(self.layout, joints) or Layout.numbered(joints)
+
+        seed = int(check_random_state(self.random_state).randint(2**31))
+        if validation is None:
+            held_out = choose_held_out(targets, groups, np.random.default_rng(seed))
+        else:
+            held_out = _mask_of(validation, targets, classes)
+        with running_on(self.device) as device:
+            fitting = Fitting(
+                arrays, targets, times, name, layout, recipe, self.mirror, seed, device
+            )
+            fitted = fitting.run(held_out, progress)
+
+        self.held_out_ = None
+        if fitted.held_out_logits is not None:
+            self.held_out_ = scores(targets[held_out], fitted.held_out_logits.argmax(axis=0))
+        self.classes_ = classes
+        self.recognizer_ = Recognizer(
+            fitted.network,
+            classes,
+            _with_bones(layout, fitted),
+            dimensions,
+            fitted.sharpness,
+            fitted.profile,
+            training={
+                "recipe": recipe.name,
+                "clips": len(arrays),
+                "held_out": self.held_out_,
+                "losses": {run: _curve(losses) for run, losses in fitted.losses.items()},
+            },
+        )
+        return self
+
+    def predict(self, clips: Clips) -> np.ndarray:
+        return self._trained.predict(clips)
+
+    def predict_proba(self, clips: Clips) -> np.ndarray:
+        return self._trained.predict_proba(clips)
+
+    def familiarity(self, clips: Clips) -> np.ndarray:
+        return self._trained.familiarity(clips)
+
+    def transform(self, clips: Clips) -> np.ndarray:
+        return self._trained.transform(clips)
+
+    def stream(self, **options: Any) -> Stream:
+        return self._trained.stream(**options)
+
+    def export(self, path: PathLike) -> None:
+        self._trained.export(path)
+
+    def save(self, path: PathLike) -> None:
+        self._trained.save(path)
+
+    @property
+    def connectivity_(self) -> np.ndarray:
+        return self._trained.connectivity_
+
+    @property
+    def joints_(self) -> np.ndarray:
+        return self._trained.joints_
+
+    @property
+    def n_weights_(self) -> int:
+        return self._trained.n_weights_
+
+    @property
+    def _trained(self) -> Recognizer:
+        if not hasattr(self, "recognizer_"):  # scikit-learn's check is slow beside a prediction
+            check_is_fitted(self)
+        return self.recognizer_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _check_lengths(clips: int, **lists: Sequence | None) -> None:
+    if not clips:
+        raise InputError("There are no clips to train on.")
+    for what, values in lists.items():
+        if values is not None and len(values) != clips:
+            raise InputError(f"There are {clips} clips but {len(values)} {what}. Give one a clip.")
+
+
+def _encode(labels: Sequence) -> tuple[np.ndarray, np.ndarray]:
+    values = np.array(list(labels))
+    if values.ndim != 1 or values.dtype.kind not in "Uiubf" or (values != values).any():
+        raise InputError("Each label must be one string or number, and none may be missing.")
+    classes, targets = np.unique(values, return_inverse=True)
+    if len(classes) < 2:
+        raise InputError(
+            f"Every clip has the label {classes[0].item()!r}. A recogniser needs at least two "
+            "classes: add clips of another."
+        )
+    return classes, targets
+
+
+def _mask_of(validation: Sequence[int], targets: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    held_out = np.zeros(len(targets), dtype=bool)
+    held_out[list(validation)] = True
+    if len(untaught := np.setdiff1d(targets, targets[~held_out])):
+        raise InputError(
+            f"Every clip of {', '.join(map(str, classes[untaught]))} is marked for validation. "
+            "Leave some of each class to train on."
+        )
+    return held_out
+
+
+def _with_bones(layout: Layout, fitted: Fitted) -> Layout:
+    anatomy = fitted.network.anatomy
+    joints = anatomy.joints.tolist()
+    inferred = tuple((joints[a], joints[b]) for a, b in bones_of(anatomy.parents))
+    return layout if layout.bones else replace(layout, bones=inferred)
+
+
+def _curve(losses: list[float]) -> dict[str, Any]:
+    parts = np.array_split(losses, min(CURVE_POINTS, len(losses)))
+    return {"steps": len(losses), "loss": [round(float(part.mean()), 4) for part in parts]}

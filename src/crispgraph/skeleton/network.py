@@ -1,0 +1,87 @@
+"""A trained network as plain arrays."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from crispgraph.core.arrays import Array, Namespace
+from crispgraph.nn.convolution import dense_aggregate
+from crispgraph.nn.wiring import is_crisp, operators_of
+from crispgraph.skeleton.anatomy import Anatomy
+from crispgraph.skeleton.networks.forward import ARCHITECTURES, embed_and_score
+
+
+@dataclass(frozen=True)
+class Network:
+    """From chunk means to embeddings and logits.
+
+    The first `classes` logits are the classes'. One more, if there is one, is "no gesture".
+    """
+
+    architecture: str
+    chunks: int
+    classes: int
+    anatomy: Anatomy
+    operators: np.ndarray
+    weights: dict[str, np.ndarray]
+
+    def bind(self, xp: Namespace = np) -> "BoundNetwork":
+        return BoundNetwork(self, xp)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """Every stored number. Crisp connectivity is stored as indices."""
+        connectivity = (
+            {"wiring": self.operators.argmax(axis=1).astype(np.int16)}
+            if is_crisp(self.operators)
+            else {"operators": self.operators}
+        )
+        return {
+            **connectivity,
+            **{f"anatomy.{name}": array for name, array in self.anatomy.arrays().items()},
+            **{f"weights.{name}": array for name, array in self.weights.items()},
+        }
+
+    def settings(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)[:3]}
+
+    @classmethod
+    def restore(cls, settings: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Network":
+        def under(prefix: str) -> dict[str, np.ndarray]:
+            return {n.removeprefix(prefix): a for n, a in arrays.items() if n.startswith(prefix)}
+
+        return cls(
+            **settings,
+            anatomy=Anatomy(**under("anatomy.")),
+            operators=operators_of(arrays["wiring"]) if "wiring" in arrays else arrays["operators"],
+            weights=under("weights."),
+        )
+
+    def multiply_adds(self) -> int:
+        """Those of the matrix products for one clip, counting the wiring's sums."""
+        filters, joints = self.weights["filters"], len(self.anatomy.joints)
+        per_chunk = np.count_nonzero(self.operators) * filters.shape[2] + joints * filters.size
+        once = self.weights["head"].size
+        if self.architecture == "paper":
+            return int(per_chunk + once)
+        per_chunk += self.weights["mix"].size
+        return int(self.chunks * per_chunk + self.chunks // 2 * self.weights["time"].size + once)
+
+
+class BoundNetwork:
+    """A network whose constants belong to one array library."""
+
+    def __init__(self, network: Network, xp: Namespace) -> None:
+        self.xp = xp
+        self.chunks = network.chunks
+        self.architecture = ARCHITECTURES[network.architecture]
+        self.anatomy = {name: xp.asarray(a) for name, a in network.anatomy.arrays().items()}
+        self.weights = {name: xp.asarray(a) for name, a in network.weights.items()}
+        self.aggregate = dense_aggregate(xp, xp.asarray(network.operators))
+
+    def __call__(self, chunks: Array) -> tuple[Array, Array]:
+        """Embeddings (features, clips) and logits (outputs, clips)."""
+        signal = self.architecture.describe(self.xp, chunks, self.anatomy)
+        return embed_and_score(
+            self.xp, self.architecture, self.weights, self.aggregate, signal, self.chunks
+        )
