@@ -143,7 +143,7 @@ def _lines(summary: dict[str, Any]) -> list[str]:
 
 
 def _chosen_clip(data: Dataset, wanted: str | None) -> int:
-    """The first clip of a class, the clip at an index, or the first whose name has `wanted` in it."""
+    """The first clip of a class, the clip at an index, or one whose name has `wanted` in it."""
     if wanted is None:
         return 0
     if wanted in data.labels:

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.formats.evidence import in_seconds
 from crispgraph.formats.files import check_size, reading_as, split_name
 from crispgraph.formats.options import MAX_PEOPLE, listed
-from crispgraph.formats.table_columns import in_seconds
 from crispgraph.formats.take import Take, stated_split
 from crispgraph.skeleton.layout import Layout
 

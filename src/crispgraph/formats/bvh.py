@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.cells import WHITESPACE, Cells, to_number
+from crispgraph.formats.cells import WHITESPACE, Cells
 from crispgraph.formats.files import read_text, reading_as
 from crispgraph.formats.markers import marker_layout
+from crispgraph.formats.numbers import to_number
 from crispgraph.formats.take import Take
 
 _MOTION = re.compile(r"MOTION\s+Frames\s*:\s*(\d{1,9})\s+Frame\s+Time\s*:\s*(\S+)", re.IGNORECASE)

@@ -8,19 +8,18 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.formats.numbers import NUMBER_CHARACTERS, parse_with_arrow, to_number
 
 WHITESPACE = " "
-MISSING = frozenset({"", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "?"})
 MAX_COLUMNS = 20_000
 _NEWLINE = ord("\n")
 _UNQUOTED = "\x1f"
 _BLOCK_CELLS = 1 << 18
-# Importing Arrow takes as long as parsing this many cells without it.
-_cells_before_arrow = 150_000
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -30,14 +29,6 @@ def split_line(line: str, separator: str) -> list[str]:
         return next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True))
     except csv.Error:
         return [line]
-
-
-def to_number(cell: str) -> float | None:
-    """The cell's value, NaN if it marks a missing one, or None if it is not a number."""
-    try:
-        return float(cell.replace(",", ".").replace("−", "-")) if "_" not in cell else None
-    except ValueError:
-        return np.nan if cell.strip().casefold() in MISSING else None
 
 
 class Cells:
@@ -96,7 +87,7 @@ class Cells:
             counts = np.add.reduceat(filled, last_cells + 1 - widths, dtype=np.int64)
             bounds = bounds.compress(filled if spaced else np.repeat(counts > 0, widths), axis=0)
             widths = (counts if spaced else widths)[counts > 0]
-            self._has_blanks = not spaced
+            self._has_blanks = not spaced and counts.sum() < len(bounds)
         if not len(widths):
             return bounds.reshape(0, width or 0, 2)
         if (widths != widths[0]).any() or widths[0] > MAX_COLUMNS:
@@ -142,23 +133,37 @@ class Cells:
 
     def numbers(self, columns: Sequence[int] | None = None) -> np.ndarray:
         """float64 (rows, columns), with NaN for missing values."""
-        ordered = None if columns is None else sorted(set(columns))
-        bounds = self._bounds if ordered is None else self._bounds.take(ordered, axis=1)
+        if columns is None:
+            return self._numbers(self._bounds)
+        if self._all_numbers is not None:
+            return self._all_numbers.take(columns, axis=1)
+        ordered, places = np.unique(np.asarray(columns, int), return_inverse=True)
+        return self._numbers(self._bounds.take(ordered, axis=1)).take(places, axis=1)
+
+    @cached_property
+    def _all_numbers(self) -> np.ndarray | None:
+        """In a small table of nothing but numbers, one pass beats one for each request."""
+        if not 0 < self.rows * self.width <= _BLOCK_CELLS or self._has_commas:
+            return None
+        if self._data[: self._bounds[0, -1, 1]].translate(None, NUMBER_CHARACTERS):
+            return None
+        values = parse_with_arrow(self._data, self._bounds.reshape(-1, 2), self._has_blanks)
+        return None if values is None or np.isinf(values).any() else values.reshape(self.rows, -1)
+
+    def _numbers(self, bounds: np.ndarray) -> np.ndarray:
         flat = bounds.reshape(-1, 2)
         data = self._data.replace(b",", b".") if self._has_commas else self._data
         values = np.empty(len(flat))
         for start in range(0, len(flat), _BLOCK_CELLS):
             block = flat[start : start + _BLOCK_CELLS]
-            parsed = _parse_with_arrow(data, block, self._has_blanks)
+            parsed = parse_with_arrow(data, block, self._has_blanks)
             values[start : start + _BLOCK_CELLS] = self._parse(block) if parsed is None else parsed
         if np.isinf(values).any():
             raise self._bad_cell(flat[np.isinf(values).argmax()], "is infinite. Leave it empty")
         table = values.reshape(bounds.shape[:2])
         if self._has_commas:
             self._check_decimal_marks(bounds, table)
-        if ordered is None or ordered == columns:
-            return table
-        return table[:, np.searchsorted(ordered, np.asarray(columns))]
+        return table
 
     def _parse(self, bounds: np.ndarray) -> list[float | None]:
         values = list(map(to_number, self._texts(bounds)))
@@ -167,20 +172,22 @@ class Cells:
         return values
 
     def _check_decimal_marks(self, bounds: np.ndarray, values: np.ndarray) -> None:
-        """Refuse to guess whether 1,234 is a thousand or one."""
+        """Refuse to guess whether 1,234 is a thousand or one, where nothing else tells."""
         data = np.frombuffer(self._data, np.uint8)
-        commas, points = (
-            np.diff(np.flatnonzero(data == ord(mark)).searchsorted(bounds))[..., 0] > 0
+        has = {
+            mark: np.diff(np.flatnonzero(data == ord(mark)).searchsorted(bounds))[..., 0] > 0
             for mark in ",."
-        )
-        in_threes = (data[bounds[commas][:, 1] - 4] == ord(",")) & (abs(values[commas]) >= 1)
-        whole = ~commas & (abs(values) > 0)
-        if commas.any() and (points.any() or (in_threes.all() and whole[:, commas.any(0)].any())):
-            raise self._bad_cell(
-                bounds[commas][0],
-                "could have a decimal comma or a thousands separator. "
-                "Write all numbers with one decimal mark and no thousands separator",
-            )
+        }
+        for mark, other in (",.", ".,"):
+            cells = has[mark]
+            in_threes = (data[bounds[cells][:, 1] - 4] == ord(mark)) & (abs(values[cells]) >= 1)
+            unmarked = (~cells & (abs(values) > 0))[:, cells.any(axis=0)]
+            if cells.any() and in_threes.all() and (has[other].any() or unmarked.any()):
+                raise self._bad_cell(
+                    bounds[cells][0],
+                    "could have a decimal mark or a thousands separator. "
+                    "Write numbers without thousands separators",
+                )
 
     def _bad_cell(self, cell: np.ndarray, complaint: str) -> InputError:
         row, column = np.argwhere(self._bounds[..., 0] == cell[0])[0]
@@ -188,26 +195,3 @@ class Cells:
         return InputError(
             f"{self.source}, {self.place(row)}, column {column + 1}: {text!r} {complaint}."
         )
-
-
-def _parse_with_arrow(data: bytes, bounds: np.ndarray, has_blanks: bool) -> np.ndarray | None:
-    """The cells' numbers, or None where Arrow is not worth importing or cannot read one."""
-    global _cells_before_arrow
-    _cells_before_arrow -= len(bounds)
-    if _cells_before_arrow > 0:
-        return None
-    import pyarrow
-
-    # The cells and the gaps between them form one array of strings in which every gap is null.
-    length = 2 * len(bounds) - 1
-    valid: bytes | np.ndarray = b"\x55" * (length // 8 + 1)
-    if has_blanks:
-        blank = bounds[:, 0] == bounds[:, 1]
-        valid = np.packbits((~blank).astype("<u2").view(np.uint8), bitorder="little")
-    buffers = [pyarrow.py_buffer(buffer) for buffer in (valid, bounds, data)]
-    try:
-        parsed = pyarrow.Array.from_buffers(pyarrow.string(), length, buffers).cast("float64")
-    except pyarrow.ArrowInvalid:
-        return None
-    values = np.frombuffer(parsed.buffers()[1], np.float64, length)[::2]
-    return np.where(blank, np.nan, values) if has_blanks else values

@@ -9,10 +9,10 @@ from typing import Any
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike
 from crispgraph.formats.cutting import LONG_IN_WINDOWS, cut, into_windows, spans_of, usual_window
-from crispgraph.formats.folders import files_of_clip, label_from_name
+from crispgraph.formats.folders import label_from_name
 from crispgraph.formats.loading import Loading
 from crispgraph.formats.options import Expectation, Progress, ReadOptions, listed
-from crispgraph.formats.take import Entry, Log, Take
+from crispgraph.formats.take import Log, Take, word_key
 from crispgraph.skeleton.dataset import Dataset, Recording
 
 
@@ -57,23 +57,20 @@ def read_dataset(
 def read_unlabelled(
     paths: Iterable[PathLike] | PathLike,
     *,
+    whole: bool = False,
     expect: Expectation | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Dataset:
-    """Every clip in these files and folders, whole, with "" for a label."""
+    """Every clip in these files and folders, with "" for a label and never cut into windows.
+
+    With `whole`, a table is not cut where its label column changes, as a replay needs.
+    """
     loading = Loading(ReadOptions.from_dict(options), expect)
 
-    def entries_of(path: str) -> list[Entry]:
-        return (
-            loading.unlabelled_entries(path)
-            if os.path.exists(path)
-            else [Entry(files_of_clip(path))]
-        )
-
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    found = loading.log.each(entries_of, map(os.fspath, given))
-    takes = loading.load([entry for entries in found for entry in entries], progress)
+    found = loading.log.each(loading.unlabelled_entries, [os.fspath(path) for path in given])
+    takes = loading.load([entry for entries in found for entry in entries], progress, whole)
     loading.finish(takes)
     return replace(_dataset(takes, loading), labels=[""] * len(takes))
 
@@ -132,11 +129,10 @@ def _labelled(takes: list[Take], log: Log) -> list[Take]:
 
 
 def _spellings(words: list[str], log: Log) -> dict[str, str]:
-    """`Wave` and `wave` are one word, spelled the commoner way. `A` and `a` stay two letters."""
+    """`Wave` and `wave` are one word, spelled the commoner way."""
     usual: dict[str, str] = {}
     spelling = {
-        word: usual.setdefault(word.casefold() if len(word) > 1 else word, word)
-        for word, _ in Counter(words).most_common()
+        word: usual.setdefault(word_key(word), word) for word, _ in Counter(words).most_common()
     }
     log.notes += [
         f"{word!r} is read as {same!r}." for word, same in spelling.items() if word != same

@@ -16,7 +16,9 @@ RECOGNISABLE = (
     *WITH_CONFIDENCE,
     *(BUILT_IN[name] for name in ("fpha", "kinect-v2", "mediapipe-holistic")),
 )
-_BONE_RATIO = 0.55
+# Mean bone length over mean distance between joints, which is about 1 for the wrong bones.
+_MOST_BONE_RATIO = 0.7
+_MOST_UNLIKENESS = 0.3
 _SAMPLE_FRAMES = 48
 
 
@@ -26,20 +28,38 @@ def sample_frames(clips: Iterable[np.ndarray]) -> np.ndarray:
     return np.where(abs(frames) < 1e30, frames, np.nan).astype(np.float64)
 
 
-def bone_ratio(poses: np.ndarray, layout: Layout) -> float:
-    """Mean bone length over mean distance between joints: about 1 if the bones are wrong."""
+def misfit(poses: np.ndarray, layout: Layout) -> float:
+    """Below 1 if the layout's bones are short, and alike where they should be, in these poses."""
     poses = poses.reshape(-1, layout.joints_per_person, poses.shape[-1])
     poses = np.where((poses == 0).all(axis=-1, keepdims=True), np.nan, poses)
     poses = poses[:: -(-len(poses) // 200)]
+
+    def lengths(pairs: np.ndarray) -> np.ndarray:
+        found = np.linalg.norm(poses[:, pairs[:, 0]] - poses[:, pairs[:, 1]], axis=-1)
+        counts = (found > 0).sum(axis=0)
+        return np.nansum(found, axis=0) / np.where(counts, counts, np.nan)
+
     one = layout.one_person()
-    means = []
-    for pairs in (one.bones, list(combinations(one.key_joints or range(len(one.joints)), 2))):
-        first, second = np.transpose(pairs)
-        lengths = np.linalg.norm(poses[:, first] - poses[:, second], axis=-1)
-        if (lengths > 0).mean() < 0.1:
-            return np.inf
-        means.append(lengths[lengths > 0].mean())
-    return float(means[0] / means[1])
+    bones = np.array(one.bones)
+    twins = _twin_joints(one)[bones]
+    own, twin = lengths(bones), lengths(twins)
+    compared = (np.sort(twins) != np.sort(bones)).any(axis=1) & (own + twin > 0)
+    if compared.sum() < 4:
+        return np.inf
+    pairs = np.array(list(combinations(one.key_joints or range(len(one.joints)), 2)))
+    shortness = np.nanmean(own) / np.nanmean(lengths(pairs))
+    unlikeness = 2 * abs(own - twin)[compared].sum() / (own + twin)[compared].sum()
+    return float(max(shortness / _MOST_BONE_RATIO, unlikeness / _MOST_UNLIKENESS))
+
+
+def _twin_joints(layout: Layout) -> np.ndarray:
+    """Each joint's counterpart: on the other side of a body, or on the next finger of a hand."""
+    mirrored = np.array(layout.mirrored_order())
+    if (mirrored != np.arange(len(mirrored))).any():
+        return mirrored
+    place = {name: index for index, name in enumerate(layout.joints)}
+    names = (name.replace("middle", "ring").replace("index", "middle") for name in layout.joints)
+    return np.array([place.get(name, index) for index, name in enumerate(names)])
 
 
 def recognise(
@@ -47,13 +67,13 @@ def recognise(
 ) -> tuple[int, Layout] | None:
     """Which reading (frames, joints, coordinates) has the bones of which layout, if any has."""
     fits = [
-        (bone_ratio(poses, layout), index, layout)
+        (misfit(poses, layout), index, layout)
         for index, poses in enumerate(readings)
         for layout in layouts
         if len(layout.joints) == poses.shape[1] and layout.bones
     ]
     best = min(fits, key=lambda fit: fit[0], default=None)
-    return best[1:] if best and best[0] < _BONE_RATIO else None
+    return best[1:] if best and best[0] < 1 else None
 
 
 def could_be_confidence(values: np.ndarray) -> bool:
@@ -75,6 +95,13 @@ def ends_in_confidence(points: np.ndarray) -> bool:
 def is_planar(rows: np.ndarray, channels: int) -> bool:
     """All x before all y: neighbouring numbers are alike, except where one axis ends."""
     joints = rows.shape[1] // channels
+    if joints < 100:
+        both = (
+            rows.reshape(-1, joints, channels),
+            rows.reshape(-1, channels, joints).swapaxes(1, 2),
+        )
+        if match := recognise([points[..., :3] for points in both], RECOGNISABLE):
+            return match[0] == 1
     rows = rows[(abs(rows) > 0).mean(axis=1) > 0.8]
     if joints < 8 or not len(rows):
         return False
@@ -94,7 +121,7 @@ def is_mixed(points: np.ndarray) -> bool:
 
 
 def extra_columns(clips: list[np.ndarray]) -> list[str]:
-    """For each column: "frame", "time" or "label" if it surely is no coordinate, "doubt" or ""."""
+    """For each column, "" if it is a coordinate; else "frame", "time" or "label", with any "?"."""
     rows = sample_frames(clips)
     steps = np.concatenate([np.diff(clip[:200], axis=0) for clip in clips])
     with np.errstate(invalid="ignore"):
@@ -105,18 +132,20 @@ def extra_columns(clips: list[np.ndarray]) -> list[str]:
     # Among whole pixels or steady motion, being whole or rising is nothing special.
     few_whole, few_rising = (whole & ~zero).mean() < 0.2, rising.mean() < 0.1
     counting = whole & rising & (few_whole | ((steps == 1).all(axis=0) & few_rising))
-    beside_zero = np.convolve(zero, [1, 0, 1])[1:-1] > 0
-    kinds = np.select(
-        [
-            counting & (few_whole or len(steps) > 1),
-            rising
-            & few_rising
-            & (len(steps) >= 8)
-            & ((steps > 0).mean(axis=0) > 0.9 if len(steps) else False),
-            whole & ~zero & few_whole,
-            (rising | whole & still) & ~(zero & beside_zero),
-        ],
-        ["frame", "time", "label", "doubt"],
-        "",
-    )
-    return kinds.tolist()
+    counting &= few_whole or len(steps) > 1
+    ticking = rising & few_rising & (len(steps) >= 8) & ((steps > 0).sum(axis=0) > 0.9 * len(steps))
+    # Zeros side by side are an unseen joint; a lone one may be the label 0.
+    doubtful = whole & (still | rising) & ~(zero & (np.convolve(zero, [1, 0, 1])[1:-1] > 0))
+    could_tick = (np.arange(len(whole)) == whole.argmin()) & (steps >= 0).all(axis=0)
+    conditions = [counting, ticking, whole & ~zero & few_whole, doubtful, could_tick]
+    return np.select(conditions, ["frame", "time", "label", "label?", "time?"], "").tolist()
+
+
+def in_seconds(times: np.ndarray, unit: float | None = None) -> np.ndarray:
+    """Without a unit, take the one that puts frames between 2 ms and 2 s apart."""
+    if unit is None:
+        steps = np.diff(times)
+        steps = np.sort(steps[steps > 0])
+        step = steps[len(steps) // 2] if len(steps) else 0
+        unit = next((unit for unit in (1.0, 1e-3, 1e-6) if step * unit < 2), 1e-9)
+    return times * unit

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from crispgraph.core.errors import InputError
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
 MAX_FILE_BYTES = 2_000_000_000
 
 
@@ -61,5 +62,5 @@ def reading_as(path: str, kind: str) -> Iterator[None]:
 
 def split_name(path: str) -> tuple[str, str]:
     """A file's stem and its suffix in lower case; `pathlib` is too slow for every file of a set."""
-    stem, suffix = os.path.splitext(path.rpartition(os.sep)[2])
-    return stem, suffix.lower()
+    stem, dot, suffix = path.rpartition(os.sep)[2].rpartition(".")
+    return (stem, dot + suffix.lower()) if dot else (suffix, "")

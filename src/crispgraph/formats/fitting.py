@@ -35,7 +35,7 @@ def fit_takes(
         takes = log.keep(aligner.align, takes)
     person = aligner.person
     if person.origins is None:
-        firsts = (take.values[:, 0] for take in takes if not take.zeros_are_real)
+        firsts = [take.values[:, 0] for take in takes if not take.zeros_are_real]
         person = replace(person, origins=find_origins(firsts, person))
 
     def blank(take: Take) -> None:

@@ -5,9 +5,8 @@ import re
 from collections import Counter
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.files import split_name
+from crispgraph.formats.files import TABLE_SUFFIXES, split_name
 from crispgraph.formats.options import listed
-from crispgraph.formats.table import TABLE_SUFFIXES
 from crispgraph.formats.take import Entry, Log, split_named
 
 SUFFIXES = (
@@ -23,10 +22,10 @@ SUFFIXES = (
     ".trc",
 )
 MAX_FILES = 5_000_000
-_STRAY = re.compile(
-    r"[.~].*|__macosx|__pycache__|thumbs\.db|desktop\.ini|icon\r|.*\.md|"
-    r"(readme|read me|licen[cs]e|copying|changelog|citation)([-_. ].*)?|"
-    r"(notes?|classes|info|requirements)\.txt",
+_STRAY = re.compile(r"\..*|~\$.*|__macosx|__pycache__", re.IGNORECASE)
+_ABOUT = re.compile(
+    r"thumbs\.db|desktop\.ini|icon\r|.*\.md|(notes?|classes|info|requirements)\.txt|"
+    r"(read ?me|licen[cs]e|copying|changelog|citation)(\.(txt|rst|cff|html|pdf))?",
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)", re.DOTALL)
@@ -42,10 +41,10 @@ _FILLERS = {
 }  # fmt: skip
 
 
-def walk(root: str) -> list[str]:
+def walk(root: str, descend: bool = True) -> list[str]:
     """Every file below `root` but stray ones, in natural order: 2 comes before 10."""
     files: list[str] = []
-    pending = [(root, (os.path.realpath(root),))]
+    pending: list[tuple[str, tuple[str, ...]]] = [(root, (os.path.realpath(root),))]
     while pending:
         folder, linked = pending.pop()
         try:
@@ -58,14 +57,15 @@ def walk(root: str) -> list[str]:
         folders = []
         for item in items:
             if not item.is_dir():
-                files.append(item.path)
+                if not _ABOUT.fullmatch(item.name):
+                    files.append(item.path)
             elif not item.is_symlink():
                 folders.append((item.path, linked))
             elif not _leads_back(
                 target := os.path.realpath(item), (*linked, os.path.realpath(folder))
             ):
                 folders.append((item.path, (*linked, target)))
-        pending += reversed(folders)
+        pending += reversed(folders) if descend else ()
         if len(files) > MAX_FILES:
             raise InputError(f"{root} holds over {MAX_FILES:,} files. Give a smaller folder.")
     return files
@@ -114,16 +114,8 @@ def files_of_clip(path: str) -> list[str]:
     if os.path.isfile(path):
         return [path]
     folder = path if os.path.isdir(path) else os.path.dirname(path) or "."
-    names = (
-        sorted(os.listdir(folder), key=natural_key)
-        if os.access(folder, os.R_OK) and os.path.isdir(folder)
-        else []
-    )
-    files = [
-        os.path.join(folder, n)
-        for n in names
-        if n.lower().endswith(SUFFIXES) and not _STRAY.fullmatch(n)
-    ]
+    files = walk(folder, descend=False) if os.path.isdir(folder) else []
+    files = [file for file in files if file.lower().endswith(SUFFIXES)]
     groups = series(files)
     if folder != path:
         groups = [
@@ -155,6 +147,12 @@ def folder_entries(root: str, files: list[str], log: Log) -> list[Entry]:
         nested = all(len(place) > 1 for place in places)
         if all(map(split_named, names)):
             role = "split"
+        elif not entries[0].label and {"train", "test"} <= set(map(split_named, names)) and nested:
+            others = sorted(name for name in names if not split_named(name))
+            raise InputError(
+                f"{root} has folders for training and testing, but also {listed(others)}. "
+                "Move those away, or into a split."
+            )
         elif len(names) == 1 and (_WRAPPERS.fullmatch(min(names)) or _holds_classes(places)):
             role = None
         elif all(map(_SUBJECT.fullmatch, names)) and (nested or entries[0].label):
@@ -178,6 +176,7 @@ def _holds_classes(places: list[list[str]]) -> bool:
 
 def label_from_name(source: str) -> str:
     """`wave` for wave_03.csv or raw_wave_1627646273.npy; the folder's name for clip7.npy."""
+    source = re.sub(r"(\.\w+):.*", r"\1", source)
     stem = split_name(source)[0] if source.lower().endswith(SUFFIXES) else os.path.basename(source)
     words = [re.sub(r"\d+$", "", w) for w in re.split(r"[\W_]+", stem) if not _SUBJECT.fullmatch(w)]
     label = "_".join(word for word in words if word and word.lower() not in _FILLERS)

@@ -14,7 +14,8 @@ from crispgraph.formats.take import Entry, Log, Mark, split_named, stated_split
 _SECONDS = "(time|times|s|secs?|seconds)"
 _ROLES = {
     "path": ("(file|clip|relative)?path|file(name)?", "recording|clip|folder|sequence|video"),
-    **{role: ROLES[role] for role in ("label", "split")},
+    "label": ROLES["label"],
+    "split": (*ROLES["split"], "set"),
     "subject": (*ROLES["subject"], "person(id)?"),
     "start": ("(start|begin|first|from)(frame)?|frame(start|begin)",),
     "end": ("(end|stop|last|to)(frame)?|frame(end|stop)",),
@@ -41,14 +42,14 @@ def manifest_columns(table: Table) -> dict[str, int] | None:
 
 
 def manifest_entries(table: Table, roles: dict[str, int], log: Log) -> list[Entry]:
-    """Rows that mark gestures in the same recording become one entry."""
+    """Rows that mark gestures in the same recording become one entry.
+
+    Without a label column, a file's folder is its label.
+    """
     in_seconds = "start" not in roles and "start_time" in roles
     ends = [role + "_time" * in_seconds for role in ("start", "end")]
-    for role in (
-        "label",
-        *(ends if {"start", "end", "start_time", "end_time"} & set(roles) else ()),
-    ):
-        if role not in roles:
+    if {"start", "end", "start_time", "end_time"} & set(roles):
+        for role in sorted({"label", *ends} - set(roles)):
             raise InputError(f"{table.source}, header: there is no {role!r} column. Add one.")
     words = {role: table.body.words(column) for role, column in roles.items()}
     spans = table.body.numbers([roles[role] for role in ends]) if ends[0] in roles else None
@@ -59,10 +60,12 @@ def manifest_entries(table: Table, roles: dict[str, int], log: Log) -> list[Entr
     def add(row: int) -> None:
         cell = {role: column[row] for role, column in words.items()}
         place = f"{table.source}, {table.body.place(row)}"
+        relative = cell["path"].replace("\\", "/")
+        cell.setdefault("label", os.path.basename(os.path.dirname(relative)))
         for role in ("path", "label", "subject"):
             if cell.get(role) == "":
                 raise InputError(f"{place}: the {role} is missing. Fill it in, or remove the row.")
-        path = os.path.normpath(os.path.join(folder, cell["path"].replace("\\", "/")))
+        path = os.path.normpath(os.path.join(folder, relative))
         split = stated_split(cell.get("split", ""), place) or default_split
         has_span = spans is not None and not np.isnan(spans[row]).all()
         key = (path, cell.get("subject"), split) if has_span else (row,)
@@ -74,7 +77,8 @@ def manifest_entries(table: Table, roles: dict[str, int], log: Log) -> list[Entr
         if spans is not None and has_span:
             entry = entries[key]
             entry.marks = entry.marks or []
-            entry.marks.append(Mark(cell["label"], *spans[row].tolist(), place, in_seconds))
+            start, end = spans[row].tolist()
+            entry.marks.append(Mark(cell["label"], start, end, place, in_seconds))
 
     log.each(add, range(table.body.rows))
     return list(entries.values())

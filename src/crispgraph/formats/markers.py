@@ -8,9 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.cells import WHITESPACE, Cells, split_line, to_number
+from crispgraph.formats.cells import WHITESPACE, Cells, split_line
 from crispgraph.formats.files import read_text, reading_as
 from crispgraph.formats.naming import FROM_FILE
+from crispgraph.formats.numbers import to_number
 from crispgraph.formats.take import Log, Take
 from crispgraph.skeleton.layout import Layout, name_key
 

@@ -17,12 +17,12 @@ ABSENT = -1
 
 def choose_layout(takes: list[Take], options: ReadOptions, log: Log) -> Layout:
     """The layout of most clips, with as many people as stand side by side in their arrays."""
-    kinds = Counter((id(take.layout), take.values.shape[-2:]) for take in takes)
+    kinds = Counter((take.layout, take.values.shape[-2:]) for take in takes)
     commonest = kinds.most_common(1)[0][0]
-    alike = [take for take in takes if (id(take.layout), take.values.shape[-2:]) == commonest]
+    alike = [take for take in takes if (take.layout, take.values.shape[-2:]) == commonest]
     own, count = alike[0].layout, alike[0].values.shape[-2]
     if own and alike[0].is_sparse:
-        others = {id(t.layout): t.layout for t in takes if t.is_sparse and t.layout}.values()
+        others = dict.fromkeys(take.layout for take in takes if take.is_sparse and take.layout)
         own = union(
             [other for other in others if (other.name == FROM_FILE) == (own.name == FROM_FILE)]
         )

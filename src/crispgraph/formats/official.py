@@ -7,8 +7,9 @@ from collections.abc import Callable
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.cells import WHITESPACE, Cells, to_number
+from crispgraph.formats.cells import WHITESPACE, Cells
 from crispgraph.formats.files import read_text, split_name
+from crispgraph.formats.numbers import to_number
 from crispgraph.formats.options import listed
 from crispgraph.formats.table import read_table
 from crispgraph.formats.take import Entry, Log, Mark, Take, split_named
@@ -43,11 +44,11 @@ def _recognise(path: str) -> tuple[str, re.Match[str]] | None:
     return None
 
 
-def read_official(path: str) -> Take | None:
-    """A text file of a benchmark, or None if the file is not one."""
+def read_official(path: str) -> list[Take]:
+    """A text file of a benchmark, or nothing if the file is not one."""
     name, _ = _recognise(path) or ("", None)
     if not name:
-        return None
+        return []
     rows = (
         read_table(path).body.numbers()
         if name == "sbu"
@@ -68,11 +69,11 @@ def read_official(path: str) -> Take | None:
     take.values = points.astype(np.float32).reshape(-1, people, joints, 3)
     take.is_trimmed = name != "kinect-v1"
     if name == "sbu":
-        millimetres = take.values * np.float32([-2560, -1920, 1280]) + np.float32([1280, 960, 0])
+        millimetres = take.values * (-2560, -1920, 1280) + (1280, 960, 0)
         take.values = np.where((take.values == 0).all(-1, keepdims=True), np.nan, millimetres)
     elif name == "kinect-v1":
         take.times = rows[:, 0] / _UTKINECT_FRAMES_A_SECOND
-    return take
+    return [take]
 
 
 def official_entries(root: str, files: list[str], log: Log) -> list[Entry] | None:

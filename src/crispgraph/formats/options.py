@@ -71,9 +71,8 @@ class ReadOptions:
         value: Any = getattr(self, name)
         if value is None and name != "min_confidence":
             return
-        if not (
-            isinstance(value, Integral if kind is int else Real) and lowest <= value <= highest
-        ):
+        is_number = isinstance(value, Integral if kind is int else Real)
+        if not (is_number and lowest <= value <= highest):
             raise InputError(f"--{name.replace('_', '-')} must be {wanted}, not {value!r}.")
         object.__setattr__(self, name, kind(value))
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crispgraph.formats.cells import MISSING
 from crispgraph.formats.files import check_size
 from crispgraph.formats.naming import FROM_FILE, arrange, part_named
+from crispgraph.formats.numbers import MISSING
 from crispgraph.formats.table import Table
 from crispgraph.formats.table_columns import Coded
 from crispgraph.formats.take import Take
+from crispgraph.skeleton.identity import keep_identities
 from crispgraph.skeleton.layout import Layout
 
 _SIDES = ("left_hand", "right_hand")
@@ -119,10 +120,27 @@ def _gather(rows: Rows, piece: np.ndarray) -> Take:
     take.values = spread(rows.values)
     take.confidence = None if rows.confidence is None else spread(rows.confidence)
     _name_joints(take, names)
+    if take.layout and take.layout.name == "mediapipe-hands":
+        _undo_flicker(take)
     if take.layout is None and all(map(str.isdecimal, names)):
         # Another clip may have a joint that this one lacks, so the numbers must be kept.
         take.layout = Layout(FROM_FILE, tuple(sorted(names, key=int)), named=True)
     return take
+
+
+def _undo_flicker(take: Take) -> None:
+    """A lone hand that the tracker now and then calls by the other side is one hand."""
+
+    def presence(values: np.ndarray) -> np.ndarray:
+        return ~np.isnan(values.reshape(len(values), 2, -1)).all(axis=2)
+
+    seen = presence(take.values)
+    if seen.all(axis=1).any() or presence(keep_identities(take.values[:, 0], 2)).any(axis=0).all():
+        return
+    strays = seen[:, seen.sum(axis=0).argmin()]
+    for column in (take.values, take.confidence):
+        if column is not None:
+            column[strays] = np.roll(column[strays], column.shape[2] // 2, axis=2)
 
 
 def _with_gaps(ticks: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, int]:

@@ -1,48 +1,55 @@
 """Choosing the reader for each file, and joining files that are the frames of one clip."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
+from importlib import import_module
 
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.arrays import MAX_CHANNELS, read_npy, read_npz
-from crispgraph.formats.bvh import read_bvh
-from crispgraph.formats.files import check_file, split_name
+from crispgraph.formats.arrays import MAX_CHANNELS
+from crispgraph.formats.files import TABLE_SUFFIXES, check_file, split_name
 from crispgraph.formats.folders import SUFFIXES, series_name
-from crispgraph.formats.markers import read_c3d, read_trc
-from crispgraph.formats.ntu import read_ntu
-from crispgraph.formats.official import read_official
-from crispgraph.formats.openpose import read_openpose
 from crispgraph.formats.options import Progress, ReadOptions
-from crispgraph.formats.pickles import read_annotations
-from crispgraph.formats.table import TABLE_SUFFIXES, read_table
-from crispgraph.formats.table_takes import table_takes
 from crispgraph.formats.take import Entry, Log, Take
+from crispgraph.skeleton.layout import Layout
 
-_MOST_JOINTS_A_FRAME = 600
+# More rows than a body with hands has joints are frames, unless they are a face mesh.
+_JOINTS_A_FRAME = {*range(2, 140), 468, 478, 543}
+# Each reader is imported when a file needs it, which keeps a single prediction quick.
 _READERS = {
-    ".npy": read_npy,
-    ".npz": read_npz,
-    ".json": read_openpose,
-    ".skeleton": read_ntu,
-    ".bvh": read_bvh,
-    ".c3d": read_c3d,
+    ".npy": ("arrays", "read_npy"),
+    ".npz": ("arrays", "read_npz"),
+    ".json": ("openpose", "read_openpose"),
+    ".skeleton": ("ntu", "read_ntu"),
+    ".bvh": ("bvh", "read_bvh"),
+    ".c3d": ("markers", "read_c3d"),
 }
-_NOTING_READERS = {".pkl": read_annotations, ".pickle": read_annotations, ".trc": read_trc}
+_NOTING_READERS = {
+    ".pkl": ("pickles", "read_annotations"),
+    ".pickle": ("pickles", "read_annotations"),
+    ".trc": ("markers", "read_trc"),
+}
+
+
+@cache
+def _reader(module: str, name: str) -> Callable[..., list[Take]]:
+    return getattr(import_module(f"crispgraph.formats.{module}"), name)
 
 
 def read_file(path: str, options: ReadOptions, log: Log, whole: bool) -> list[Take]:
     suffix = split_name(path)[1]
-    if suffix == ".txt" and (take := read_official(path)):
-        return [take]
+    if suffix == ".txt" and (takes := _reader("official", "read_official")(path)):
+        return takes
     if suffix in TABLE_SUFFIXES:
-        return table_takes(read_table(path), options, log, whole)
+        return _reader("table_takes", "read_table_takes")(path, options, log, whole)
     if suffix in _NOTING_READERS:
-        return _NOTING_READERS[suffix](path, log)
+        return _reader(*_NOTING_READERS[suffix])(path, log)
     if suffix not in _READERS:
         check_file(path)
         raise InputError(f"{path} is of no known kind. Save it as one of {', '.join(SUFFIXES)}.")
-    return _READERS[suffix](path)
+    return _reader(*_READERS[suffix])(path)
 
 
 def read_entries(
@@ -70,7 +77,7 @@ def read_entries(
         if (
             len(entry.paths) > 1
             and files
-            and all(len(file) == 1 and _is_frame(file[0]) for file in files)
+            and all(len(file) == 1 and _is_frame(file[0], options) for file in files)
         ):
             files = [log.each(_join, [[file[0] for file in files]])]
         for file in files:
@@ -96,10 +103,15 @@ def _described(file: list[Take], entry: Entry, log: Log) -> list[Take]:
     return [take for take in file if take.values.size]
 
 
-def _is_frame(take: Take) -> bool:
-    values = take.values
+def _is_frame(take: Take, options: ReadOptions) -> bool:
+    values, layout = take.values, options.layout
+    joints = (
+        {len(layout.joints) * (options.people or 1)}
+        if isinstance(layout, Layout)
+        else _JOINTS_A_FRAME
+    )
     if take.is_frame or (
-        values.ndim == 2 and values.shape[1] <= MAX_CHANNELS and len(values) <= _MOST_JOINTS_A_FRAME
+        values.ndim == 2 and values.shape[1] <= MAX_CHANNELS and len(values) in joints
     ):
         return True
     return len(values) == 1 and take.source.lower().endswith(TABLE_SUFFIXES)

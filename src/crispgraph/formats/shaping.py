@@ -12,7 +12,6 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats import evidence
 from crispgraph.formats.arrays import MAX_CHANNELS
 from crispgraph.formats.options import Expectation, ReadOptions, select
-from crispgraph.formats.table_columns import in_seconds
 from crispgraph.formats.take import Log, Take, spread
 from crispgraph.formats.widths import PACKED, divide
 from crispgraph.skeleton.layout import Layout
@@ -30,7 +29,7 @@ class Shaper:
         for take in takes:
             if take.has_channels:
                 shape = take.values.shape
-                groups[len(shape), shape[1:][-2:], take.is_picked, id(take.layout)].append(take)
+                groups[len(shape), shape[1:][-2:], take.is_picked, take.layout].append(take)
         given = self.options
         broken: set[int] = set()
         for group in groups.values():
@@ -105,7 +104,7 @@ class Shaper:
             if division.frame_column is not None:
                 take.frame_numbers = rows[:, division.frame_column].copy()
             if division.time_column is not None:
-                take.times = in_seconds(rows[:, division.time_column])
+                take.times = evidence.in_seconds(rows[:, division.time_column])
             if division.channels:
                 take.values = division.points(rows)
             else:

@@ -13,12 +13,11 @@ from typing import Protocol
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.cells import WHITESPACE, Cells, split_line, to_number
+from crispgraph.formats.cells import WHITESPACE, Cells, split_line
 from crispgraph.formats.files import read_text, split_name
+from crispgraph.formats.numbers import NUMBER_CHARACTERS, to_number
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
 MAX_TITLE_LINES = 100
-_NUMBER_CHARACTERS = b"0123456789.,;+-eE \t"
 _DATE = re.compile(r"\d-\d|\.\d\d?\.\d")
 _FILLED_LINE = re.compile(r"^.*?[^\s,;|\"].*$", re.MULTILINE)
 
@@ -72,7 +71,7 @@ def _parse(source: str, text: str) -> Table:
     rows = text[start:]
     if header is not None:
         # Recorders that append to a file write the header again.
-        rows = rows.replace("\n" + header + "\n", "\n\n")
+        rows = rows.replace(header + "\n", "\n")
     names = None if header is None else _header_names(header, separator)[0]
     first_line = text.count("\n", 0, start) + 1
     body = Cells(source, rows, separator, first_line, len(names) if names else None)
@@ -121,7 +120,7 @@ def _is_word(cell: str) -> bool:
 
 
 def _is_plain_numbers(line: str, separator: str) -> bool:
-    if line.encode().translate(None, _NUMBER_CHARACTERS) or _DATE.search(line, 0, 40):
+    if line.encode().translate(None, NUMBER_CHARACTERS) or _DATE.search(line, 0, 40):
         return False
     return "." in line or not _counts_columns(split_line(line, separator))
 
@@ -169,7 +168,16 @@ def _find_header(source: str, text: str, sample: str, separator: str) -> tuple[s
             f"{source} has no table in its first {MAX_TITLE_LINES} lines. "
             "Write one frame or record a row, or remove the file."
         )
-    return header[0], header.end()
+    end = header.end()
+    below = _FILLED_LINE.search(text, end)
+    if (
+        below
+        and "." not in below[0]
+        and _names_numbers(_header_names(below[0], separator)[1], typical)
+    ):
+        # A row of units.
+        end = below.end()
+    return header[0], end + 1
 
 
 def _is_sure_header(line: str, separator: str, typical: list[str]) -> bool:

@@ -1,12 +1,15 @@
 """The values in a skeleton table's columns: coordinates, frame numbers, times and names."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.formats.evidence import in_seconds
 from crispgraph.formats.headers import Columns
+from crispgraph.formats.numbers import to_number
 from crispgraph.formats.table import Table
 from crispgraph.skeleton.layout import name_key
 
@@ -20,14 +23,18 @@ class Coded(NamedTuple):
     codes: np.ndarray
 
 
-def coded(words: list[str], fold: bool = False) -> Coded:
-    """With `fold`, letter case does not matter, and 3.0 is 3."""
-    names: dict[str, int] = {}
+def coded(words: list[str], key: Callable[[str], str] = str, rename: bool = False) -> Coded:
+    """Words with the same key are one, named by its first spelling or, to `rename`, by the key."""
+    places: dict[str, int] = {}
+    names: dict[int, str] = {}
     codes = {}
     for word in dict.fromkeys(words):
-        name = re.sub(r"[.,]0+$", "", word.casefold()) if fold else word
-        codes[word] = names.setdefault(name, len(names))
-    return Coded(list(names), np.fromiter(map(codes.__getitem__, words), np.int64, len(words)))
+        codes[word] = places.setdefault(key(word), len(places))
+        names.setdefault(codes[word], word)
+    return Coded(
+        list(places if rename else names.values()),
+        np.fromiter(map(codes.__getitem__, words), np.int64, len(words)),
+    )
 
 
 def joint_values(table: Table, columns: Columns) -> tuple[np.ndarray, np.ndarray | None]:
@@ -36,6 +43,9 @@ def joint_values(table: Table, columns: Columns) -> tuple[np.ndarray, np.ndarray
     if not columns.joints:
         return body.numbers(columns.rest), None
     values = body.numbers(columns.coordinates).reshape(body.rows, len(columns.joints), -1)
+    if values.shape[2] == 3 and body.is_blank(columns.coordinates[2]):
+        z_is_blank = np.isnan(values[..., 2]).all() and not np.isnan(values).all()
+        values = values[..., :2] if z_is_blank else values
     if max(columns.confidences) < 0:
         return values, None
     given = np.array(columns.confidences)
@@ -55,10 +65,14 @@ def frame_numbers(table: Table, column: int | None) -> np.ndarray | None:
         if not all(found) or any(word.isdigit() for word in table.body.words(column)):
             raise
         numbers = np.array([float(match[1]) for match in found if match])
-    if np.isnan(numbers).any():
-        row = int(np.isnan(numbers).argmax())
-        raise table.error(row, "the frame number is missing. Fill it in, or remove the row.")
+    _check_filled(table, numbers, "frame number")
     return numbers
+
+
+def _check_filled(table: Table, column: np.ndarray, what: str) -> None:
+    if np.isnan(column).any():
+        row = int(np.isnan(column).argmax())
+        raise table.error(row, f"the {what} is missing. Fill it in, or remove the row.")
 
 
 def seconds(table: Table, column: int | None) -> np.ndarray | None:
@@ -68,22 +82,16 @@ def seconds(table: Table, column: int | None) -> np.ndarray | None:
     try:
         times = table.body.numbers([column])[:, 0]
     except InputError:
-        return _clock_seconds(table.body.words(column))
-    if np.isnan(times).any():
+        words = table.body.words(column)
+        if any(word and to_number(word) is not None for word in (words[0], words[-1])):
+            raise
+        return _clock_seconds(words)
+    if np.isnan(times).all():
         return None
+    _check_filled(table, times, "time")
     name = re.sub("^(elapsed)?(timestamp|time|ts|t)?(in)?", "", name_key(table.header[column]))
     unit = next((unit for words, unit in _UNITS.items() if re.fullmatch(words, name)), None)
     return in_seconds(times, unit)
-
-
-def in_seconds(times: np.ndarray, unit: float | None = None) -> np.ndarray:
-    """Without a unit, take the one that puts frames between 2 ms and 2 s apart."""
-    if unit is None:
-        steps = np.diff(times)
-        steps = np.sort(steps[steps > 0])
-        step = steps[len(steps) // 2] if len(steps) else 0
-        unit = next((unit for unit in (1.0, 1e-3, 1e-6) if step * unit < 2), 1e-9)
-    return times * unit
 
 
 def _clock_seconds(words: list[str]) -> np.ndarray | None:

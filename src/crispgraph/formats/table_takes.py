@@ -6,17 +6,24 @@ from itertools import pairwise
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.cells import to_number
 from crispgraph.formats.headers import Columns, understand
+from crispgraph.formats.numbers import to_number
 from crispgraph.formats.options import ReadOptions, listed, select
 from crispgraph.formats.pivot import Rows, to_take
-from crispgraph.formats.table import Table
-from crispgraph.formats.table_columns import Coded, coded, frame_numbers, joint_values, seconds
-from crispgraph.formats.take import Log, Take, stated_split
+from crispgraph.formats.table import Table, read_table
+from crispgraph.formats.table_columns import (
+    Coded,
+    coded,
+    frame_numbers,
+    joint_values,
+    seconds,
+)
+from crispgraph.formats.take import Log, Take, stated_split, word_key
 
 
-def table_takes(table: Table, options: ReadOptions, log: Log, whole: bool) -> list[Take]:
+def read_table_takes(path: str, options: ReadOptions, log: Log, whole: bool) -> list[Take]:
     """The clips of a table. With `whole`, a change of label does not start a new clip."""
+    table = read_table(path)
     if table.header is None:
         columns = _unnamed_columns(table)
         if columns is None:
@@ -82,12 +89,12 @@ class _Splitter:
         self.table, self.columns, self.whole = table, columns, whole
         self.roles = dict(columns.roles)
         self.words: dict[str, Coded] = {
-            role: coded(table.body.words(self.roles[role]), fold=role in ("part", "person"))
+            role: _coded(table, self.roles[role], role)
             for role in ("clip", "take", "subject", "split", "label", "person", "part", "id")
             if role in self.roles
         }
         if columns.joints == ("",):
-            self.words["joint"] = coded(table.body.words(self.roles["joint"]), fold=True)
+            self.words["joint"] = _coded(table, self.roles["joint"], "joint")
         self.numbers = frame_numbers(table, self.roles.get("frame"))
         self.times = seconds(table, self.roles.get("time"))
         self._settle_roles()
@@ -105,6 +112,11 @@ class _Splitter:
         identifier = words.pop("id", None)
         if identifier and "clip" not in words and len(identifier.names) * 2 <= self.table.body.rows:
             words["clip"] = identifier
+        # Nor is it a clip if it changes with every frame, as the name of an image does.
+        if "clip" in words and len(words["clip"].names) > 1:
+            rows = self.table.body.rows
+            if len(words["clip"].names) == rows or self._names_frames(words["clip"]):
+                del words["clip"]
         # "person" names the performer where people are never side by side in a frame.
         header = self.table.header
         if header and "person" in words and "subject" not in words:
@@ -114,6 +126,10 @@ class _Splitter:
             has_clips = "clip" in words or "label" in words
             if is_person and named and has_clips and changes < len(words["person"].names) * 8:
                 words["subject"] = words.pop("person")
+
+    def _names_frames(self, column: Coded) -> bool:
+        clock = self.clock
+        return clock is not None and np.array_equal(np.diff(clock) != 0, np.diff(column.codes) != 0)
 
     def takes(self, log: Log) -> list[Take]:
         values, confidence = joint_values(self.table, self.columns)
@@ -128,12 +144,15 @@ class _Splitter:
             for piece in self._between_restarts(run)
         ]
 
+        classes = len(self.words["label"].names) if "label" in self.words else 1
+        pieces.sort(key=lambda piece: piece[0])
+
         def take_of(piece: np.ndarray) -> Take:
             take = to_take(rows, piece)
             word = {role: names[codes[piece[0]]] for role, (names, codes) in self.words.items()}
             take.is_picked = self.table.header is not None
             take.label, take.subject = word.get("label") or None, word.get("subject") or None
-            take.is_trimmed = "clip" in word and len(pieces) > len(self.words.get("label", [[]])[0])
+            take.is_trimmed = "clip" in word and len(pieces) > classes
             if len(pieces) > 1:
                 take.source += f":{word.get('clip') or 'row'}@{piece[0] + 1}"
             if word.get("split"):
@@ -161,7 +180,8 @@ class _Splitter:
         """Frames that start over are a new clip, unless the rows are merely out of order."""
         if self.clock is None:
             return [run]
-        restarts = np.flatnonzero(np.diff(self.clock[run]) < 0) + 1
+        clock = self.clock[run]
+        restarts = (clock[1:] < clock[:-1]).nonzero()[0] + 1
         if not len(restarts) or len(restarts) > len(run) / 2.5:
             return [run]
         keys = [self.words[r].codes for r in ("joint", "part", "person") if r in self.words]
@@ -172,11 +192,17 @@ class _Splitter:
         return [run[a:b] for a, b in pairwise([0, *restarts, len(run)])]
 
 
+def _coded(table: Table, column: int, role: str) -> Coded:
+    words = table.body.words(column)
+    if role in ("joint", "part", "person"):
+        return coded(words, lambda word: word_key(word).casefold(), rename=True)
+    return coded(words, word_key if role in ("label", "subject", "split") else str)
+
+
 def _grouped(rows: np.ndarray, keys: list[np.ndarray]) -> list[np.ndarray]:
-    """The rows that agree in all keys, group after group in order of their first row."""
+    """The rows that agree in all keys, group after group."""
     if not keys:
         return [rows]
     table = np.stack([key[rows] for key in keys])
     order = np.lexsort(table)
-    groups = np.split(rows[order], np.flatnonzero(np.diff(table[:, order]).any(axis=0)) + 1)
-    return sorted(groups, key=lambda group: group[0])
+    return np.split(rows[order], np.flatnonzero(np.diff(table[:, order]).any(axis=0)) + 1)

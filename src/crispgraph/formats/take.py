@@ -1,5 +1,7 @@
 """What every reader of a file returns, and the later steps refine."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
@@ -114,6 +116,12 @@ class Log:
 def spread(items: list[Item], count: int = 16) -> list[Item]:
     """A few items from all over the list, to judge the whole by."""
     return items[:: -(-len(items) // count)]
+
+
+def word_key(word: str) -> str:
+    """What is compared of typed words: `Wave.` is `wave` and 3.0 is 3, but `A` is not `a`."""
+    word = re.sub(r"(?<=\d)[.,]0+$|(?<=\w)\.$", "", unicodedata.normalize("NFKC", word))
+    return word.casefold() if len(word) > 1 else word
 
 
 def split_named(word: str) -> str | None:

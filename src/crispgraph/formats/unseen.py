@@ -1,12 +1,12 @@
 """Turning what trackers write for an unseen joint into NaN."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 
 from crispgraph.formats.evidence import sample_frames
+from crispgraph.formats.take import spread
 from crispgraph.skeleton.layout import UNNAMED, Layout, name_key
 
 _ROOT = re.compile(
@@ -40,7 +40,7 @@ def blank_unseen(points: np.ndarray, layout: Layout, zeros_are_real: bool = Fals
         seen[..., origin] |= (sizes[..., origin] == 0) & seen[..., _neighbours(layout, origin)].any(
             -1
         )
-    points[~seen] = np.nan
+    points[(~seen).nonzero()] = np.nan
     return bool(seen.any())
 
 
@@ -50,27 +50,32 @@ def _neighbours(layout: Layout, joint: int) -> list[int]:
     return joined or list(range(layout.joints_per_person))
 
 
-def find_origins(clips: Iterable[np.ndarray], layout: Layout) -> tuple[int, ...]:
+def find_origins(clips: list[np.ndarray], layout: Layout) -> tuple[int, ...]:
     """The joints that one person's clips are centred on, as opposed to never seen."""
     roots = [i for i, name in enumerate(layout.joints) if _ROOT.fullmatch(name_key(name))]
     candidates = np.zeros(len(layout.joints), bool)
     candidates[roots if roots and layout.name != UNNAMED else slice(None)] = True
-    moved = np.zeros_like(candidates)
-    zeroed = np.zeros_like(candidates)
-    examples = []
+    unmoved = np.arange(len(candidates))
     for clip in clips:
-        moved |= (abs(clip) > 0).any(axis=(0, 2))
-        if moved[candidates].all():
-            return ()
-        zeroed |= (clip == 0).all(axis=2).any(axis=0)
-        if len(examples) < 16:
-            examples.append(clip)
-    fixed = np.flatnonzero(candidates & zeroed & ~moved).tolist()
-    if not fixed or not moved.any():
+        if (abs(rest := clip.take(unmoved, axis=1)) > 0).any():
+            unmoved = unmoved[~(abs(rest) > 0).any(axis=(0, 2))]
+            if not candidates[unmoved].any():
+                return ()
+    examples = spread(clips) if clips else []
+    fixed = [
+        joint
+        for joint in unmoved[candidates[unmoved]].tolist()
+        if any((clip[:, joint] == 0).any() for clip in examples)
+    ]
+    if not fixed or len(unmoved) == len(candidates):
         return ()
-    if (~moved).sum() == 1 and "nose" not in layout.joints[fixed[0]] and fixed[0] in (0, *roots):
+    if len(unmoved) == 1 and "nose" not in layout.joints[fixed[0]] and fixed[0] in (0, *roots):
         return (fixed[0],)
-    return tuple(fixed if roots else fixed[:1]) if _surrounds_origin(examples) else ()
+    return (
+        tuple(fixed if roots and layout.name != UNNAMED else fixed[:1])
+        if _surrounds_origin(examples)
+        else ()
+    )
 
 
 def _surrounds_origin(clips: list[np.ndarray]) -> bool:

@@ -88,12 +88,13 @@ def _trimmings(kinds: list[str], lenient: bool) -> Iterator[tuple[int, int]]:
     limits = []
     for end in (kinds, kinds[::-1]):
         extras = list(takewhile(bool, end[:_MOST_EXTRAS]))
-        sure = len(list(takewhile(lambda kind: kind != "doubt", extras)))
+        sure = len(list(takewhile(lambda kind: "?" not in kind, extras)))
         # A known number of joints outweighs a guess, but never makes a count a coordinate.
         least = int(extras[:1] == ["frame"] and end is kinds) if lenient else sure
         limits.append(range(least, len(extras) + 1))
     cuts = sorted(
-        ((a, b) for a in limits[0] for b in limits[1]), key=lambda cut: (sum(cut), cut[1])
+        ((a, b) for a in limits[0] for b in limits[1]),
+        key=lambda cut: (sum(cut), "time?" in kinds[: cut[0]], cut[1]),
     )
     return ((first, len(kinds) - last) for first, last in cuts if first + last < len(kinds))
 
@@ -129,7 +130,7 @@ def _channel_choices(rows: np.ndarray, totals: set[int], options: ReadOptions) -
 def _settle(rows: np.ndarray, choices: list[int], options: ReadOptions) -> int:
     if len(choices) == 1:
         return choices[0]
-    layouts = evidence.MEDIAPIPE
+    layouts: tuple[Layout, ...] = evidence.MEDIAPIPE
     if isinstance(options.layout, Layout):
         layouts = (options.layout, options.layout.repeated(2))
     readings = [

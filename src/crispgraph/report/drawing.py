@@ -29,9 +29,12 @@ def upright_view(clip: np.ndarray, layout: Layout | None = None) -> np.ndarray:
     people = layout.people if layout else 1
     persons = clip.reshape(len(clip) * people, -1, clip.shape[-1]).astype(float)
     up = _named_up(persons, layout.one_person().joints) if layout else None
-    if clip.shape[-1] == 2:
+    # MediaPipe's depth is a guess, on a different scale for each part, so show what it saw.
+    if clip.shape[-1] == 2 or (layout and layout.name.startswith("mediapipe")):
         # Trackers of images count y downwards.
-        return clip * [1, -1 if up is None or up[1] < 0 else 1]
+        is_hand = layout is not None and "hand" in layout.name and "pose" not in layout.name
+        up = None if is_hand else up
+        return clip[..., :2] * [1, -1 if up is None or up[1] < 0 else 1]
     if up is None:
         up = np.eye(3)[_scatter(persons).diagonal().argmax()]
     elif abs(up).max() > 0.8 * np.linalg.norm(up):
@@ -96,16 +99,10 @@ def draw_pose(
     axes.add_collection(lines)
     # Points without bones, such as a face mesh, stay small.
     sizes = np.where(np.isin(np.arange(len(pose)), bones) | (len(pose) < 100), 5, 0.4) * width**2
-    axes.scatter(*pose[seen].T, s=sizes[seen], c=colors[seen], alpha=alpha, linewidths=0, zorder=3)
-    for joint in np.flatnonzero(seen) if labels else ():
-        axes.annotate(
-            (labels or ())[joint],
-            pose[joint],
-            (3, 3),
-            textcoords="offset points",
-            size=7,
-            parse_math=False,
-        )
+    x, y = pose[seen].T
+    axes.scatter(x, y, s=sizes[seen], c=colors[seen], alpha=alpha, linewidths=0, zorder=3)
+    for label, point in zip(labels or (), pose, strict=False):
+        axes.annotate(label, point, (3, 3), textcoords="offset points", size=7, parse_math=False)
     axes.set_aspect("equal")
     axes.autoscale_view()
     axes.set_axis_off()

@@ -9,6 +9,10 @@ _SWAP_GAIN = 0.9
 # Someone whom the tracker puts in an unused slot is new, unless they are within this share of
 # their own size of where a known person should be.
 _NEWCOMER_DISTANCE = 0.5
+# Someone seen all along is likelier than a flicker, or someone long gone, by this share of
+# their size. Absence is a running mean over about this many frames.
+_ABSENCE_DISTANCE = 0.25
+_ABSENCE_FRAMES = 4
 
 
 class IdentityKeeper:
@@ -21,9 +25,10 @@ class IdentityKeeper:
 
     def __init__(self, people: int) -> None:
         self.people = people
+        self._absence = np.ones(people)
         self._poses: np.ndarray | None = None
-        self._previous = np.empty(0)
-        self._velocities = np.empty(0)
+        self._previous: np.ndarray = np.empty(0)
+        self._velocities: np.ndarray = np.empty(0)
 
     def assign(self, frame: np.ndarray) -> np.ndarray:
         """The same frame, with each person in the slot that they had before."""
@@ -34,7 +39,8 @@ class IdentityKeeper:
             self._poses = np.full(found.shape, np.nan)
             self._previous = np.full(found.shape, np.nan)
             self._velocities = np.zeros((self.people, 1, found.shape[-1]))
-        found = found[_cheapest_order(_costs(found, self._poses + self._velocities))]
+        found = found[_cheapest_order(_costs(found, self._poses + self._velocities, self._absence))]
+        self._absence += (np.isnan(found).all(axis=(1, 2)) - self._absence) / _ABSENCE_FRAMES
         steps = np.nan_to_num(_mean_of_seen(found - self._previous, axis=1))
         self._velocities = (self._velocities + steps[:, None]) / 2
         # Joints that are hidden for a while move along with the rest of their person.
@@ -52,20 +58,21 @@ def keep_identities(clip: np.ndarray, people: int) -> np.ndarray:
     return np.stack([keeper.assign(frame) for frame in clip])
 
 
-def _costs(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
+def _costs(found: np.ndarray, expected: np.ndarray, absence: np.ndarray) -> np.ndarray:
     """How badly each found person (rows) fits each slot (columns)."""
     costs = _mean_of_seen(np.linalg.norm(found[:, None] - expected, axis=-1), axis=-1)
-    if not np.isnan(costs).any():
+    if not (np.ptp(absence) or np.isnan(costs).any()):
         return costs
     centres, slot_centres = _mean_of_seen(found, axis=1), _mean_of_seen(expected, axis=1)
     between_centres = np.linalg.norm(centres[:, None] - slot_centres, axis=-1)
+    sizes = np.linalg.norm(np.fmax.reduce(found, axis=1) - np.fmin.reduce(found, axis=1), axis=-1)
     costs = np.where(np.isnan(costs), between_centres, costs)
+    costs += _ABSENCE_DISTANCE * np.outer(sizes, absence)
     present, used = ~np.isnan(centres[:, 0]), ~np.isnan(slot_centres[:, 0])
     costs[:, ~used] = np.fmax.reduce(costs, axis=None, initial=0) * 2
     if present.sum() <= used.sum():
-        for slot in np.flatnonzero(present & ~used):
-            extent = np.fmax.reduce(found[slot]) - np.fmin.reduce(found[slot])
-            costs[slot, slot] = _NEWCOMER_DISTANCE * np.linalg.norm(extent)
+        new = np.flatnonzero(present & ~used)
+        costs[new, new] = _NEWCOMER_DISTANCE * sizes[new]
     costs[~present] = 0
     # A cost that someone pays in every slot says nothing about where they belong.
     return costs - costs.min(axis=1, keepdims=True)

@@ -3,7 +3,6 @@
 import json
 import operator
 import os
-import tomllib
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -194,6 +193,8 @@ def _from_bones(pairs: Any, joint_count: int | None) -> Layout:
 
 
 def _read_layout(path: Path) -> Layout:
+    import tomllib
+
     if not path.is_file():
         raise InputError(
             f"{path} is neither a layout file nor a built-in layout. "
