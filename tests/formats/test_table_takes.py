@@ -49,6 +49,9 @@ def test_pandas_defaults_and_parquet(hand, write, tmp_path):
     clip = hand()
     assert_array_equal(read_clip(write("a.csv", wide(clip, None).to_csv())), clip)
     assert_array_equal(read_clip(write("b.csv", wide(clip).to_csv())), clip)
+    repeated = write("r.csv", wide(clip, list("xyz") * 21).to_csv(index=False))
+    assert_array_equal(read_clip(repeated), clip)
+    assert_array_equal(read_clip(write("s.csv", pd.read_csv(repeated).to_csv())), clip)
     long(clip).to_parquet(tmp_path / "c.parquet")
     assert_array_equal(read_clip(tmp_path / "c.parquet"), clip)
 

@@ -128,8 +128,15 @@ class Cells:
         return self._texts(self._bounds[:, column])
 
     def _texts(self, bounds: np.ndarray) -> list[str]:
-        starts, ends = bounds.T.tolist()
-        return [self._data[a:b].decode().strip() for a, b in zip(starts, ends, strict=True)]
+        """Gather the cells into one text, a line each: slicing them one by one is far slower."""
+        sizes = bounds[:, 1] - bounds[:, 0] + 1
+        stops = sizes.cumsum()
+        places = np.repeat(bounds[:, 1] + 1 - stops, sizes) + np.arange(sizes.sum())
+        gathered = np.frombuffer(self._data, np.uint8).take(places)
+        gathered[stops - 1] = _NEWLINE
+        text = gathered.tobytes().decode()
+        cells = text.split("\n")[:-1]
+        return list(map(str.strip, cells)) if re.search(r"[^\S\n]", text) else cells
 
     def numbers(self, columns: Sequence[int] | None = None) -> np.ndarray:
         """float64 (rows, columns), with NaN for missing values."""

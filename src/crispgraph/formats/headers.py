@@ -1,9 +1,11 @@
 """What the columns of a skeleton table hold, going by their names."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.options import listed
@@ -81,7 +83,7 @@ def find_roles(header: Sequence[str], roles: dict[str, tuple[str, ...]]) -> dict
 def understand(header: tuple[str, ...], chosen: tuple[int, ...] | None, flatten: bool) -> Columns:
     """Sort the columns. Only `chosen` ones can be coordinates; `flatten` leaves z out."""
     candidates = range(len(header)) if chosen is None else chosen
-    joints = _joint_columns(header, candidates)
+    joints = _joint_columns(_with_counts(header), candidates)
     in_joints = {column for channels in joints.values() for column in channels.values()}
     found = find_roles(["coordinate" if i in in_joints else n for i, n in enumerate(header)], ROLES)
     roles = {role: columns[0] for role, columns in found.items() if role != "other"}
@@ -105,6 +107,16 @@ def understand(header: tuple[str, ...], chosen: tuple[int, ...] | None, flatten:
         [channels.get("confidence", -1) for channels in joints.values()],
         [column for column in candidates if column not in known],
     )
+
+
+def _with_counts(header: Sequence[str]) -> list[str]:
+    """Number the joints of x,y,z,x,y,z…, and of x,y,z,x.1,y.1,z.1…, which pandas makes of it."""
+    names = [name.casefold() for name in header]
+    if "x" not in names or (names.count("x") == 1 and "x.1" not in names):
+        return names
+    counters: dict[str, Iterator[int]] = defaultdict(count)
+    is_bare = re.compile(_CHANNEL).fullmatch
+    return [f"{name}.{next(counters[name])}" if is_bare(name) else name for name in names]
 
 
 def _joint_columns(header: Sequence[str], candidates: Sequence[int]) -> dict[str, dict[str, int]]:

@@ -18,15 +18,13 @@ from crispgraph.formats.manifest import manifest_columns, manifest_entries
 from crispgraph.formats.official import official_entries
 from crispgraph.formats.options import ReadOptions, listed
 from crispgraph.formats.readers import read_entries
-from crispgraph.formats.table import read_table
+from crispgraph.formats.table import read_header
 from crispgraph.formats.take import Entry, Log
 
 _MANIFEST_NAME = re.compile(
     r"manifest|label|annotation|metadata|index|train|test|val", re.IGNORECASE
 )
 _FEW_FILES = 3
-# Past this size a table is a recording, and is not worth reading twice to make sure.
-_MAX_MANIFEST_BYTES = 50_000_000
 
 
 class Listing:
@@ -89,8 +87,8 @@ class Listing:
     def _from_manifests(self, paths: list[str], files: list[str] | None = None) -> list[Entry]:
         manifests = [path for path in paths if _is_manifest(path)]
         entries, log = [], Log()
-        for table in map(read_table, manifests):
-            entries += manifest_entries(table, manifest_columns(table) or {}, log)
+        for manifest in manifests:
+            entries += manifest_entries(manifest, log)
         # A table that lies in the folder and names none of its files is about something else.
         if entries or files is None or any(map(_is_called_manifest, manifests)):
             self.log.problems += log.problems
@@ -128,15 +126,11 @@ def _possible_manifests(root: str, files: list[str]) -> list[str]:
 
 def _is_manifest(path: str) -> bool:
     try:
-        return (
-            path.lower().endswith(TABLE_SUFFIXES)
-            and os.path.getsize(path) <= _MAX_MANIFEST_BYTES
-            and manifest_columns(read_table(path)) is not None
-        )
-    except (InputError, OSError):
+        return path.lower().endswith(TABLE_SUFFIXES) and bool(manifest_columns(read_header(path)))
+    except InputError:
         # A broken manifest must not be passed over; any other table is reported when it is read.
         if _is_called_manifest(path):
-            read_table(path)
+            raise
         return False
 
 

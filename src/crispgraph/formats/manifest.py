@@ -8,7 +8,7 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats.files import split_name
 from crispgraph.formats.folders import files_of_clip
 from crispgraph.formats.headers import ROLES, find_roles
-from crispgraph.formats.table import Table
+from crispgraph.formats.table import read_table
 from crispgraph.formats.take import Entry, Log, Mark, split_named, stated_split
 
 _SECONDS = "(time|times|s|secs?|seconds)"
@@ -25,12 +25,12 @@ _ROLES = {
 _MOST_OTHER_COLUMNS = 12
 
 
-def manifest_columns(table: Table) -> dict[str, int] | None:
+def manifest_columns(header: tuple[str, ...] | None) -> dict[str, int] | None:
     """The column of each role if the table lists files, or None if it holds a recording."""
-    if table.header is None:
+    if header is None:
         return None
-    roles = {role: columns[0] for role, columns in find_roles(table.header, _ROLES).items()}
-    names = [name.casefold() for name in table.header]
+    roles = {role: columns[0] for role, columns in find_roles(header, _ROLES).items()}
+    names = [name.casefold() for name in header]
     has_joints = any(name.replace("x", "y") in names for name in names if "x" in name)
     if (
         "path" not in roles
@@ -41,11 +41,13 @@ def manifest_columns(table: Table) -> dict[str, int] | None:
     return roles
 
 
-def manifest_entries(table: Table, roles: dict[str, int], log: Log) -> list[Entry]:
+def manifest_entries(path: str, log: Log) -> list[Entry]:
     """Rows that mark gestures in the same recording become one entry.
 
     Without a label column, a file's folder is its label.
     """
+    table = read_table(path)
+    roles = manifest_columns(table.header) or {}
     in_seconds = "start" not in roles and "start_time" in roles
     ends = [role + "_time" * in_seconds for role in ("start", "end")]
     if {"start", "end", "start_time", "end_time"} & set(roles):
@@ -65,13 +67,13 @@ def manifest_entries(table: Table, roles: dict[str, int], log: Log) -> list[Entr
         for role in ("path", "label", "subject"):
             if cell.get(role) == "":
                 raise InputError(f"{place}: the {role} is missing. Fill it in, or remove the row.")
-        path = os.path.normpath(os.path.join(folder, relative))
+        file = os.path.normpath(os.path.join(folder, relative))
         split = stated_split(cell.get("split", ""), place) or default_split
         has_span = spans is not None and not np.isnan(spans[row]).all()
-        key = (path, cell.get("subject"), split) if has_span else (row,)
+        key = (file, cell.get("subject"), split) if has_span else (row,)
         if key not in entries:
             try:
-                entries[key] = Entry(files_of_clip(path), cell["label"], cell.get("subject"), split)
+                entries[key] = Entry(files_of_clip(file), cell["label"], cell.get("subject"), split)
             except InputError as error:
                 raise InputError(f"{place}: {error}") from error
         if spans is not None and has_span:

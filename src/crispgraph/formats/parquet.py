@@ -10,6 +10,11 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats.files import check_size, reading_as
 
 
+def read_names(path: str) -> tuple[str, ...]:
+    with reading_as(path, "Parquet"):
+        return tuple(pyarrow.parquet.read_schema(path).names)
+
+
 class ParquetBody:
     def __init__(self, path: str) -> None:
         self._source = path

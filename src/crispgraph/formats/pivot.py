@@ -114,7 +114,8 @@ def _gather(rows: Rows, piece: np.ndarray) -> Take:
 
     def spread(column: np.ndarray) -> np.ndarray:
         full = np.full((int(np.prod(shape)), *column.shape[1:]), np.nan, np.float32)
-        full[places] = column[piece]
+        with np.errstate(over="ignore"):
+            full[places] = column[piece]
         return full.reshape(*shape[:2], len(names), *column.shape[2:])
 
     take.values = spread(rows.values)

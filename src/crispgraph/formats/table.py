@@ -62,6 +62,18 @@ def read_table(path: str) -> Table:
     return table
 
 
+def read_header(path: str) -> tuple[str, ...] | None:
+    """The header that `read_table` would find, without the cost of the rows, or their faults."""
+    if split_name(path)[1] == ".parquet":
+        from crispgraph.formats.parquet import read_names
+
+        return read_names(path)
+    text = read_text(path)
+    sample, separator = _typical_row(text)
+    header = _find_header(path, text, sample, separator)[0]
+    return None if header is None else _header_names(header, separator)[0]
+
+
 def _parse(source: str, text: str) -> Table:
     sample, separator = _typical_row(text)
     first = _FILLED_LINE.search(text)
