@@ -115,6 +115,7 @@ def test_archives(hand, tmp_path):
         (np.full((4, 21, 3), 1e300), "frame 0.*infinite"),
         (noise(4, 3, 21), "--columns"),
         (noise(4, 21, 4), "--columns"),
+        (noise(4, 64), "one more column"),
         (noise(4, 61), "do not divide"),
         (noise(2, 2001, 3), "limit of 2,000"),
     ],

@@ -175,6 +175,20 @@ def test_many_clips_in_one_table(hand, save, shape, keys):
         read_clip(save(*tables))
 
 
+def test_person_may_name_the_performer(hand, save):
+    tables = [wide(hand(), frame=range(12), video=n, label="a", person=n // 2) for n in range(6)]
+    data = read_dataset(save(*tables))
+    assert (data.subjects, data.layout.people) == (list("001122"), 1)
+
+
+def test_rows_without_values_are_noted(hand, save):
+    clip = hand()
+    clip[3] = np.nan
+    data = read_dataset(save(wide(clip)))
+    assert len(data.clips[0]) == 11
+    assert "no values" in data.notes[0]
+
+
 def test_a_label_for_each_frame(hand, save):
     path = save(wide(hand(), label=["a"] * 4 + [""] * 3 + ["b"] * 5))
     data = read_dataset(path)

@@ -39,6 +39,7 @@ class Cells:
     ) -> None:
         self.source = source
         self._first_line = first_line
+        self.empty_rows = 0
         if "#" in text:
             text = re.sub(r"(?m)^#+( .*)?$", "", text)
         if '"' in text:
@@ -77,7 +78,7 @@ class Cells:
         bounds = np.empty((len(ends), 2), np.int32)
         bounds[:, 1] = ends
         bounds[0, 0] = 0
-        np.add(bounds[:-1, 1], 1, out=bounds[1:, 0])
+        bounds[1:, 0] = ends[:-1] + 1
         last_cells = (data.take(ends) == _NEWLINE).nonzero()[0]
         widths = last_cells + 1
         widths[1:] -= last_cells[:-1] + 1
@@ -86,6 +87,7 @@ class Cells:
         if self._has_blanks:
             counts = np.add.reduceat(filled, last_cells + 1 - widths, dtype=np.int64)
             bounds = bounds.compress(filled if spaced else np.repeat(counts > 0, widths), axis=0)
+            self.empty_rows = 0 if spaced else int(((counts == 0) & (widths > 1)).sum())
             widths = (counts if spaced else widths)[counts > 0]
             self._has_blanks = not spaced and counts.sum() < len(bounds)
         if not len(widths):
@@ -155,7 +157,9 @@ class Cells:
         if self._data[: self._bounds[0, -1, 1]].translate(None, NUMBER_CHARACTERS):
             return None
         values = parse_with_arrow(self._data, self._bounds.reshape(-1, 2), self._has_blanks)
-        return None if values is None or np.isinf(values).any() else values.reshape(self.rows, -1)
+        if values is None or np.isinf(values := np.ascontiguousarray(values)).any():
+            return None
+        return values.reshape(self.rows, -1)
 
     def _numbers(self, bounds: np.ndarray) -> np.ndarray:
         flat = bounds.reshape(-1, 2)

@@ -25,7 +25,8 @@ _SAMPLE_FRAMES = 48
 def sample_frames(clips: Iterable[np.ndarray]) -> np.ndarray:
     """A few frames from all over each clip, with NaN for infinities."""
     frames = np.concatenate([clip[:: -(-len(clip) // _SAMPLE_FRAMES)] for clip in clips])
-    return np.where(abs(frames) < 1e30, frames, np.nan).astype(np.float64)
+    frames = frames.astype(np.float64)
+    return np.where(abs(frames) < 1e30, frames, np.nan)
 
 
 def misfit(poses: np.ndarray, layout: Layout) -> float:

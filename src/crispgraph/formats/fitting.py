@@ -76,7 +76,7 @@ class _Aligner:
                 f"{self.dimensions} are needed. {remedy}"
             )
         values = values[..., : self.dimensions].astype(np.float32, order="C")
-        if np.fmax.reduce(np.abs(values), axis=None) > MAX_COORDINATE:
+        if (abs(values) > MAX_COORDINATE).any():
             frame = np.argwhere(abs(values) > MAX_COORDINATE)[0, 0]
             raise InputError(
                 f"{take.source}, frame {frame}: a coordinate is infinite or beyond "

@@ -16,6 +16,8 @@ def read_names(path: str) -> tuple[str, ...]:
 
 
 class ParquetBody:
+    empty_rows = 0
+
     def __init__(self, path: str) -> None:
         self._source = path
         with reading_as(path, "Parquet"), pyarrow.parquet.ParquetFile(path) as file:

@@ -35,7 +35,7 @@ class Rows:
 def to_take(rows: Rows, piece: np.ndarray) -> Take:
     """The clip that these rows hold."""
     if rows.clock is not None:
-        piece = piece[np.argsort(rows.clock[piece], kind="stable")]
+        piece = piece[rows.clock[piece].argsort(kind="stable")]
     is_spread = "joint" in rows.words or any(
         role in rows.words and rows.clock is not None for role in ("person", "part")
     )
@@ -48,7 +48,7 @@ def to_take(rows: Rows, piece: np.ndarray) -> Take:
 
 
 def _frame_a_row(rows: Rows, piece: np.ndarray) -> Take:
-    take = Take(rows.table.source, rows.values[piece], has_channels=not rows.joints)
+    take = Take(rows.table.source, rows.values.take(piece, 0), has_channels=not rows.joints)
     take.confidence, take.frame_numbers, take.times = (
         None if column is None else column[piece]
         for column in (rows.confidence, rows.numbers, rows.times)
@@ -113,9 +113,8 @@ def _gather(rows: Rows, piece: np.ndarray) -> Take:
         )
 
     def spread(column: np.ndarray) -> np.ndarray:
-        full = np.full((int(np.prod(shape)), *column.shape[1:]), np.nan, np.float32)
-        with np.errstate(over="ignore"):
-            full[places] = column[piece]
+        full = np.full((int(np.prod(shape)), *column.shape[1:]), np.nan, column.dtype)
+        full[places] = column[piece]
         return full.reshape(*shape[:2], len(names), *column.shape[2:])
 
     take.values = spread(rows.values)

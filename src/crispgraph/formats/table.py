@@ -19,14 +19,18 @@ from crispgraph.formats.numbers import NUMBER_CHARACTERS, to_number
 
 MAX_TITLE_LINES = 100
 _DATE = re.compile(r"\d-\d|\.\d\d?\.\d")
-_FILLED_LINE = re.compile(r"^.*?[^\s,;|\"].*$", re.MULTILINE)
+_FILLED_LINE = re.compile(r"^.*?[^\s,;|\"].*", re.MULTILINE)
 
 
 class Body(Protocol):
-    """The rows below the header. Rows and columns count from 0."""
+    """The rows below the header. Rows and columns count from 0.
+
+    `empty_rows` counts the rows of nothing but separators that were passed over.
+    """
 
     rows: int
     width: int
+    empty_rows: int
 
     def numbers(self, columns: Sequence[int] | None = None) -> np.ndarray: ...
     def words(self, column: int) -> list[str]: ...
@@ -182,13 +186,12 @@ def _find_header(source: str, text: str, sample: str, separator: str) -> tuple[s
         )
     end = header.end()
     below = _FILLED_LINE.search(text, end)
-    if (
-        below
-        and "." not in below[0]
-        and _names_numbers(_header_names(below[0], separator)[1], typical)
-    ):
-        # A row of units.
-        end = below.end()
+    if below and "." not in below[0]:
+        cells, words = _header_names(below[0], separator)
+        # A row of units has a dash where a column has none.
+        units = [word or cell == "-" for cell, word in zip(cells, words, strict=True)]
+        if _names_numbers(units, typical) and not any(map(str.isdigit, cells)):
+            end = below.end()
     return header[0], end + 1
 
 

@@ -42,7 +42,9 @@ def joint_values(table: Table, columns: Columns) -> tuple[np.ndarray, np.ndarray
     body = table.body
     if not columns.joints:
         return body.numbers(columns.rest), None
-    values = body.numbers(columns.coordinates).reshape(body.rows, len(columns.joints), -1)
+    with np.errstate(over="ignore"):
+        values = body.numbers(columns.coordinates).astype(np.float32)
+    values = values.reshape(body.rows, len(columns.joints), -1)
     if values.shape[2] == 3 and body.is_blank(columns.coordinates[2]):
         z_is_blank = np.isnan(values[..., 2]).all() and not np.isnan(values).all()
         values = values[..., :2] if z_is_blank else values

@@ -24,6 +24,8 @@ from crispgraph.formats.take import Log, Take, stated_split, word_key
 def read_table_takes(path: str, options: ReadOptions, log: Log, whole: bool) -> list[Take]:
     """The clips of a table. With `whole`, a change of label does not start a new clip."""
     table = read_table(path)
+    if table.body.empty_rows:
+        log.note_once("Rows with no values at all are skipped, not read as unseen frames", path)
     if table.header is None:
         columns = _unnamed_columns(table)
         if columns is None:
@@ -117,15 +119,21 @@ class _Splitter:
             rows = self.table.body.rows
             if len(words["clip"].names) == rows or self._names_frames(words["clip"]):
                 del words["clip"]
-        # "person" names the performer where people are never side by side in a frame.
-        header = self.table.header
-        if header and "person" in words and "subject" not in words:
-            changes = np.count_nonzero(np.diff(words["person"].codes))
-            named = not any(name.isdigit() or not name for name in words["person"].names)
-            is_person = header[self.roles["person"]].casefold().startswith("person")
-            has_clips = "clip" in words or "label" in words
-            if is_person and named and has_clips and changes < len(words["person"].names) * 8:
-                words["subject"] = words.pop("person")
+        if "person" in words and "subject" not in words and self._names_performers(words["person"]):
+            words["subject"] = words.pop("person")
+
+    def _names_performers(self, people: Coded) -> bool:
+        """Whether a "person" column tells who performed, rather than who is who in a frame."""
+        name = (self.table.header or ())[self.roles["person"]]
+        if not name.casefold().startswith("person") or not {"clip", "label"} & set(self.words):
+            return False
+        if "clip" in self.words and len(people.names) > 2:
+            clips = self.words["clip"]
+            if len(np.unique(clips.codes * len(people.names) + people.codes)) == len(clips.names):
+                return True
+        has_names = not any(name.isdigit() or not name for name in people.names)
+        in_blocks = int(np.count_nonzero(np.diff(people.codes))) < len(people.names) * 8
+        return in_blocks and (has_names or (self.clock is None and "joint" not in self.words))
 
     def _names_frames(self, column: Coded) -> bool:
         clock = self.clock

@@ -106,6 +106,11 @@ class Log:
         """The items on which the step, which changes them in place, raises no `InputError`."""
         return self.each(lambda item: (step(item), item)[1], items)
 
+    def note_once(self, text: str, source: str) -> None:
+        """Note something that may hold for every file, naming only the first."""
+        if not any(note.startswith(text) for note in self.notes):
+            self.notes.append(f"{text}, first in {source}.")
+
     def settle(self, skip_broken: bool) -> None:
         if skip_broken:
             self.notes += [f"Left out: {problem}" for problem in self.problems]

@@ -28,19 +28,19 @@ def mark_unseen(frames: np.ndarray, layout: Layout) -> np.ndarray:
 
 
 def blank_unseen(points: np.ndarray, layout: Layout, zeros_are_real: bool = False) -> bool:
-    """`mark_unseen` in place on (…, one person's joints, coordinates). Is anything seen?"""
+    """`mark_unseen` in place on contiguous (…, one person's joints, axes). Is anything seen?"""
+    if (points != 0).all() and not np.isnan(points).any():
+        return bool(points.size)
     magnitudes = np.abs(points)
     sizes = magnitudes[..., 0] + magnitudes[..., 1]
     if points.shape[-1] > 2:
         sizes += magnitudes[..., 2]
     seen = sizes >= 0 if zeros_are_real else sizes > 0
-    if seen.all():
-        return bool(seen.size)
     for origin in layout.origins or ():
         seen[..., origin] |= (sizes[..., origin] == 0) & seen[..., _neighbours(layout, origin)].any(
             -1
         )
-    points[(~seen).nonzero()] = np.nan
+    points.reshape(seen.size, -1)[(~seen).ravel().nonzero()[0]] = np.nan
     return bool(seen.any())
 
 

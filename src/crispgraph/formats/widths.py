@@ -80,6 +80,12 @@ def divide(
             "Pick the columns of the joints with --columns, such as --columns 0-83 for the "
             "x, y, z and visibility of 21 joints."
         )
+    if unchecked and stop - start not in _FAMILIAR and stop - start - 1 in _FAMILIAR:
+        raise InputError(
+            f"rows of {width} numbers could be {(stop - start) // channels} joints of {channels}, "
+            "or a common skeleton and one more column. Settle it with --dimensions, or pick the "
+            "columns of the joints with --columns."
+        )
     return division
 
 
