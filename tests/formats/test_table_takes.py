@@ -213,6 +213,14 @@ def test_columns_are_matched_to_a_model_by_name(hand, save):
         read_clip(save(table.drop(columns=["KNEE_X", "KNEE_Y", "KNEE_Z"])), expect=expect)
 
 
+def test_columns_that_a_model_remembers_may_be_absent(hand, save):
+    path = save(wide(hand()))
+    assert_array_equal(read_clip(path, columns="0-83", expect=Expectation(HAND, 3)), hand())
+    assert_array_equal(read_clip(path, columns="0-8"), hand()[:, :3])
+    with pytest.raises(InputError, match="Correct --columns"):
+        read_clip(path, columns="0-83")
+
+
 def test_faults(hand, save):
     for table, message in [
         (wide(hand()).drop(columns="y4"), "'x4' has no x or y"),

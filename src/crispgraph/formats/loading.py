@@ -42,7 +42,9 @@ class Loading:
         self, entries: list[Entry], progress: Progress | None = None, whole: bool = False
     ) -> list[Take]:
         """The entries' clips. Call `finish` once nothing more can go wrong with them."""
-        takes = read_entries(entries, self.options, self.log, progress, whole)
+        takes = read_entries(
+            entries, self.options, self.log, progress, whole, self.expect is not None
+        )
         shaper = Shaper(self.options, self.expect, self.log)
         takes = shaper.shape(takes)
         self.options = shaper.options

@@ -138,6 +138,21 @@ def select(selection: Selection, names: Sequence[str], option: str) -> list[int]
     return list(dict.fromkeys(chosen))
 
 
+def chosen_columns(
+    options: ReadOptions, names: Sequence[str], for_model: bool
+) -> tuple[int, ...] | None:
+    """The columns that `--columns` picks, or None for all."""
+    try:
+        return (
+            None if options.columns is None else tuple(select(options.columns, names, "--columns"))
+        )
+    except InputError:
+        # A model remembers --columns, but also takes files that hold nothing else.
+        if for_model:
+            return None
+        raise
+
+
 def listed(names: Sequence[str], most: int = 6) -> str:
     """The first few names, for a message."""
     more = f" and {len(names) - most} more" if len(names) > most else ""

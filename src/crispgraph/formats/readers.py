@@ -38,12 +38,14 @@ def _reader(module: str, name: str) -> Callable[..., list[Take]]:
     return getattr(import_module(f"crispgraph.formats.{module}"), name)
 
 
-def read_file(path: str, options: ReadOptions, log: Log, whole: bool) -> list[Take]:
+def read_file(
+    path: str, options: ReadOptions, log: Log, whole: bool, for_model: bool
+) -> list[Take]:
     suffix = split_name(path)[1]
     if suffix == ".txt" and (takes := _reader("official", "read_official")(path)):
         return takes
     if suffix in TABLE_SUFFIXES:
-        return _reader("table_takes", "read_table_takes")(path, options, log, whole)
+        return _reader("table_takes", "read_table_takes")(path, options, log, whole, for_model)
     if suffix in _NOTING_READERS:
         return _reader(*_NOTING_READERS[suffix])(path, log)
     if suffix not in _READERS:
@@ -58,6 +60,7 @@ def read_entries(
     log: Log,
     progress: Progress | None,
     whole: bool = False,
+    for_model: bool = False,
 ) -> list[Take]:
     """The takes of all entries. With `whole`, a table is not cut where its label changes."""
     total, done = sum(len(entry.paths) for entry in entries), 0
@@ -65,7 +68,7 @@ def read_entries(
     def read(path: str) -> list[Take]:
         nonlocal done
         try:
-            return read_file(path, options, log, whole or entry.marks is not None)
+            return read_file(path, options, log, whole or entry.marks is not None, for_model)
         finally:
             done += 1
             if progress:

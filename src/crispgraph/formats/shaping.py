@@ -11,7 +11,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.formats import evidence
 from crispgraph.formats.arrays import MAX_CHANNELS
-from crispgraph.formats.options import Expectation, ReadOptions, select
+from crispgraph.formats.options import Expectation, ReadOptions, chosen_columns
 from crispgraph.formats.take import Log, Take, spread
 from crispgraph.formats.widths import PACKED, divide
 from crispgraph.skeleton.layout import Layout
@@ -53,15 +53,9 @@ class Shaper:
 
     def _pick_columns(self, takes: list[Take], options: ReadOptions) -> None:
         names = list(map(str, range(takes[0].values.shape[-1])))
-        try:
-            columns = select(options.columns or "", names, "--columns")
-        except InputError:
-            # A model remembers --columns, but also takes files that hold nothing else.
-            if self.expect:
-                return
-            raise
-        for take in takes:
-            take.values = take.values[..., columns]
+        if columns := chosen_columns(options, names, for_model=self.expect is not None):
+            for take in takes:
+                take.values = take.values.take(columns, axis=-1)
 
     def _totals(self, take: Take) -> tuple[set[int], str]:
         """How many joints a frame could have, and who says so."""

@@ -8,7 +8,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.formats.headers import Columns, understand
 from crispgraph.formats.numbers import to_number
-from crispgraph.formats.options import ReadOptions, listed, select
+from crispgraph.formats.options import ReadOptions, chosen_columns, listed
 from crispgraph.formats.pivot import Rows, to_take
 from crispgraph.formats.table import Table, read_table
 from crispgraph.formats.table_columns import (
@@ -21,7 +21,9 @@ from crispgraph.formats.table_columns import (
 from crispgraph.formats.take import Log, Take, stated_split, word_key
 
 
-def read_table_takes(path: str, options: ReadOptions, log: Log, whole: bool) -> list[Take]:
+def read_table_takes(
+    path: str, options: ReadOptions, log: Log, whole: bool, for_model: bool
+) -> list[Take]:
     """The clips of a table. With `whole`, a change of label does not start a new clip."""
     table = read_table(path)
     if table.body.empty_rows:
@@ -31,7 +33,7 @@ def read_table_takes(path: str, options: ReadOptions, log: Log, whole: bool) -> 
         if columns is None:
             return [Take(table.source, table.body.numbers(), has_channels=True)]
     else:
-        columns = _named_columns(table, table.header, options)
+        columns = _named_columns(table, table.header, options, for_model)
         if columns.joints == ("",) and "joint" not in columns.roles:
             # One joint a row, in order.
             rows = table.body.numbers(
@@ -59,11 +61,11 @@ def _unnamed_columns(table: Table) -> Columns | None:
     return Columns(roles, (), [], [], [column for column in range(width) if column not in words])
 
 
-def _named_columns(table: Table, header: tuple[str, ...], options: ReadOptions) -> Columns:
+def _named_columns(
+    table: Table, header: tuple[str, ...], options: ReadOptions, for_model: bool
+) -> Columns:
     try:
-        chosen = None
-        if options.columns is not None:
-            chosen = tuple(select(options.columns, header, "--columns"))
+        chosen = chosen_columns(options, header, for_model)
         columns = understand(header, chosen, options.dimensions == 2)
     except InputError as error:
         raise InputError(f"{table.source}, header: {error}") from error
