@@ -1,1 +1,29 @@
-"""The command line: parse arguments, call, print."""
+"""The command line: parse arguments, call, print.
+
+Commands import what is slow (torch, scikit-learn, matplotlib, rich) only when they need it.
+"""
+
+import os
+import sys
+
+from crispgraph.core.errors import InputError
+
+
+def main() -> None:
+    # The products are too small to gain from threads, and starting them slows every command.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for output in (sys.stdout, sys.stderr):
+        output.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        from crispgraph.cli.app import app
+
+        app()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except SystemExit as stop:
+        if stop.code == 130:
+            print("Interrupted. No file was left half written.", file=sys.stderr)
+        raise

@@ -1,6 +1,6 @@
-"""Helpers for code that is written once and run by NumPy, torch and the ONNX exporter.
+"""Helpers for code that is written once and run by both NumPy and torch.
 
-Such code takes an array API namespace, by convention `xp`, and imports none of the three.
+Such code takes an array API namespace, by convention `xp`, and imports neither.
 """
 
 from typing import Any

@@ -27,7 +27,9 @@ def convolve(xp: Namespace, signal: Array, aggregate: Aggregate, filters: Array)
     out_channels, terms, _ = filters.shape
     neighbourhoods = aggregate(xp.reshape(signal, (nodes, -1)))
     stacked = xp.reshape(neighbourhoods, (nodes, terms * in_channels, -1))
-    return xp.reshape(filters, (1, out_channels, -1)) @ stacked
+    # Left to broadcast by itself, torch transposes and copies the whole signal.
+    flat_shape = (out_channels, terms * in_channels)
+    return xp.broadcast_to(xp.reshape(filters, flat_shape), (nodes, *flat_shape)) @ stacked
 
 
 def dense_aggregate(xp: Namespace, operators: Array) -> Aggregate:

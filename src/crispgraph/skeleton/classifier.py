@@ -44,7 +44,8 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
 
     Attributes:
         recognizer_: the trained `Recognizer`, which predicts without torch.
-        held_out_: the scores on the clips held out of the rehearsal, or None if none could be.
+        held_out_: the positions of the clips held out of the rehearsal, and the probabilities that
+            it gave them; None if no clip could be held out.
     """
 
     def __init__(
@@ -102,21 +103,22 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
             )
             fitted = fitting.run(held_out, progress)
 
-        self.held_out_ = None
-        if fitted.held_out_logits is not None:
-            self.held_out_ = scores(targets[held_out], fitted.held_out_logits.argmax(axis=0))
+        self.held_out_, estimate = None, None
+        if (logits := fitted.held_out_logits) is not None:
+            self.held_out_ = np.flatnonzero(held_out), fitted.readout.probabilities(logits).T
+            estimate = scores(targets[held_out].tolist(), logits.argmax(axis=0).tolist())
         self.classes_ = classes
         self.recognizer_ = Recognizer(
             fitted.network,
             classes,
             _with_bones(layout, fitted),
             dimensions,
-            fitted.sharpness,
+            fitted.readout,
             fitted.profile,
             training={
                 "recipe": recipe.name,
                 "clips": len(arrays),
-                "held_out": self.held_out_,
+                "held_out": estimate,
                 "losses": {run: _curve(losses) for run, losses in fitted.losses.items()},
             },
         )

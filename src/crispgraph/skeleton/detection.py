@@ -1,6 +1,6 @@
 """Scoring a stream's events against the labelled gestures of whole recordings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,18 +20,20 @@ def seconds_of(recording: Recording) -> np.ndarray:
     return np.arange(len(recording.frames)) / ASSUMED_FRAME_RATE
 
 
-def replay(stream: Stream, frames: np.ndarray, times: np.ndarray | None) -> Announced:
+def replay(
+    stream: Stream, frames: np.ndarray, times: np.ndarray | None, track: Hashable = None
+) -> Iterator[tuple[Event, float]]:
     """Push a recording. Without times, frame numbers stand in; a repeated time is passed over."""
-    if times is None:
-        return [(e, row) for row, frame in enumerate(frames) for e in stream.push(frame)]
-    rising = np.flatnonzero(times > np.maximum.accumulate(np.append(-np.inf, times[:-1])))
-    return [(e, times[row]) for row in rising for e in stream.push(frames[row], times[row])]
+    clock = np.arange(len(frames)) if times is None else times
+    for row in np.flatnonzero(clock > np.maximum.accumulate(np.append(-np.inf, clock[:-1]))):
+        for event in stream.push(frames[row], None if times is None else times[row], track):
+            yield event, clock[row]
 
 
 def detect(new_stream: Callable[[], Stream], recording: Recording) -> Announced:
     """A whole recording's events, in seconds, including any that its end cuts short."""
     stream, seconds = new_stream(), seconds_of(recording)
-    announced = replay(stream, recording.frames, recording.times)
+    announced = list(replay(stream, recording.frames, recording.times))
     end = len(seconds) - 1 if recording.times is None else seconds[-1]
     announced += [(event, end) for event in stream.flush()]
     if recording.times is not None:

@@ -1,39 +1,58 @@
-"""Export to ONNX, by running the one forward pass on ndonnx's symbolic arrays."""
+"""Export to ONNX, by tracing the one forward pass as torch runs it."""
 
 import json
+import logging
+import warnings
 
-import ndonnx as xp
+import array_api_compat.torch as xp
 import onnx
+import torch
 
 from crispgraph.core.writing import PathLike, write_atomically
 from crispgraph.skeleton.chunking import chunk_means
 from crispgraph.skeleton.recognizer import Recognizer
 
+OPSET = 18
+
+
+class _WholePass(torch.nn.Module):
+    def __init__(self, model: Recognizer) -> None:
+        super().__init__()
+        self.model = model
+        self.network = model.network.bind(xp)
+        self.closeness = torch.from_numpy(model.network.anatomy.closeness)
+
+    def forward(self, clip: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        used = clip.index_select(1, self.network.anatomy["joints"])
+        means = chunk_means(xp, used, self.network.chunks, self.closeness)
+        embeddings, outputs = self.network(means.permute(2, 1, 0)[..., None])
+        readout = self.model.readout
+        probabilities = readout.probabilities(outputs, xp)
+        return probabilities[:, 0], readout.familiarity(embeddings, outputs, xp), embeddings[:, 0]
+
 
 def export_onnx(model: Recognizer, path: PathLike) -> None:
-    write_atomically(path, build_onnx(model).SerializeToString())
-
-
-def build_onnx(model: Recognizer) -> onnx.ModelProto:
     """Input `clip`: float32 (frames, joints, coordinates), NaN where a joint is not seen.
 
     Outputs: `probabilities` (classes,), `familiarity` (1,) and `embedding` (features,).
     """
-    network, anatomy = model.network, model.network.anatomy
-    clip = xp.argument(
-        shape=("frames", len(model.layout.joints), model.dimensions), dtype=xp.float32
-    )
-    used = xp.take(clip, xp.asarray(anatomy.joints), axis=1)
-    means = chunk_means(xp, used, network.chunks, xp.asarray(anatomy.closeness))
-    chunks = xp.permute_dims(means, (2, 1, 0))[..., None]
-    embeddings, logits = network.bind(xp)(chunks)
-    outputs = {
-        "probabilities": model.probabilities(xp, logits)[:, 0],
-        "familiarity": xp.max(model.gesture_scores(xp, logits), axis=0),
-        "embedding": embeddings[:, 0],
-    }
-    graph = xp.build({"clip": clip}, outputs)
-    graph.producer_name = "crispgraph"
+    # The exporter reports on its own internals, and on torchvision's absence.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            _WholePass(model).eval(),
+            (torch.zeros(50, len(model.layout.joints), model.dimensions),),
+            input_names=["clip"],
+            output_names=["probabilities", "familiarity", "embedding"],
+            dynamic_shapes=({0: "frames"},),
+            opset_version=OPSET,
+            verbose=False,
+        )
+    assert program is not None
+    graph = program.model_proto
+    # These hold stack traces, with the paths of the exporting machine.
+    for part in (graph.graph, *graph.graph.node, *graph.graph.value_info, *graph.graph.initializer):
+        del part.metadata_props[:]
     described = {"labels": model.classes_.tolist(), "layout": model.layout.to_dict()}
     onnx.helper.set_model_props(graph, {key: json.dumps(value) for key, value in described.items()})
-    return graph
+    write_atomically(path, graph.SerializeToString())

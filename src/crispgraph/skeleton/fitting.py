@@ -12,9 +12,10 @@ from crispgraph.skeleton.anatomy import measure_anatomy
 from crispgraph.skeleton.calibration import best_sharpness
 from crispgraph.skeleton.clips import Namer
 from crispgraph.skeleton.layout import Layout
-from crispgraph.skeleton.network import Network
+from crispgraph.skeleton.network import CLIPS_AT_ONCE, Network, joined
 from crispgraph.skeleton.networks.geometry import movement
-from crispgraph.skeleton.profile import GestureProfile, measure_profile
+from crispgraph.skeleton.profile import GestureProfile, held_classes, measure_profile
+from crispgraph.skeleton.readout import Readout, measure_readout
 from crispgraph.skeleton.recipes import Recipe
 from crispgraph.skeleton.resampling import clips_last, resample
 from crispgraph.skeleton.symmetry import find_symmetries
@@ -32,7 +33,7 @@ class Fitted:
     """`held_out_logits` are the rehearsal's, and `losses` has a list for each run."""
 
     network: Network
-    sharpness: float
+    readout: Readout
     profile: GestureProfile
     held_out_logits: np.ndarray | None
     losses: dict[str, list[float]]
@@ -55,15 +56,16 @@ class Fitting:
         self.generator = torch.Generator().manual_seed(seed)
         self.anatomy = measure_anatomy(clips, layout, recipe.anchors)
         self.chunks = clips_last(resample(clips, self.anatomy, recipe.chunks, name))
-        movements = movement(np, self.chunks, self.anatomy.arrays())
-        self.profile = measure_profile(np.array([len(c) for c in clips]), movements, targets, times)
+        self.movements = movement(np, self.chunks, self.anatomy.arrays())
+        self.lengths, self.times = np.array([len(clip) for clip in clips]), times
         self.windows = None
         if recipe.variation:
             grids = resample(clips, self.anatomy, GRID_TIMES, name)
             grids -= grids.mean(axis=(1, 2), keepdims=True)
             symmetries = find_symmetries(grids, targets, self.anatomy, layout, mirror)
+            held = held_classes(self.movements, targets)
             self.windows = Windows(
-                grids, targets, self.profile.held, self.anatomy, symmetries, recipe, self.generator
+                grids, targets, held, self.anatomy, symmetries, recipe, self.generator
             )
 
     def run(self, held_out: np.ndarray, progress: Progress | None) -> Fitted:
@@ -83,13 +85,22 @@ class Fitting:
             losses["rehearsal"] = self._train(
                 model, everything[~held_out], first, share, report_after(0)
             )
-            logits = model.freeze().bind()(self.chunks[..., held_out])[1][: model.classes]
+            logits = _outputs(model.freeze(), self.chunks[..., held_out])[1][: model.classes]
             sharpness = best_sharpness(logits, self.targets[held_out])
         if not continues:
             model = self._new_network(everything)
         share = (1 - second / steps, 1.0)
         losses["all clips"] = self._train(model, everything, second, share, report_after(first))
-        return Fitted(model.freeze(), sharpness, self.profile, logits, losses)
+        network = model.freeze()
+        return Fitted(network, *self._measure(network, sharpness), logits, losses)
+
+    def _measure(self, network: Network, sharpness: float) -> tuple[Readout, GestureProfile]:
+        embeddings, outputs = _outputs(network, self.chunks)
+        readout = measure_readout(embeddings, outputs, network.classes, sharpness)
+        scores = readout.gesture_score(outputs), readout.familiarity(embeddings, outputs)
+        return readout, measure_profile(
+            self.lengths, self.movements, *scores, self.targets, self.times
+        )
 
     def _new_network(self, clips: np.ndarray) -> TrainableNetwork:
         examples = [batch[0] for batch in itertools.islice(self._batches(clips), EXAMPLE_BATCHES)]
@@ -105,25 +116,15 @@ class Fitting:
         while True:
             order = torch.from_numpy(clips)[torch.randperm(len(clips), generator=self.generator)]
             for rows in order.tensor_split(-(-len(clips) // self.recipe.batch_size)):
-                yield chunks.index_select(3, rows), targets[rows], torch.ones(len(rows))
+                whole = torch.ones(len(rows)), torch.zeros(len(rows), 2)
+                yield Batch(chunks.index_select(3, rows), targets[rows], *whole)
 
     def _signals(
         self, model: TrainableNetwork, clips: np.ndarray
-    ) -> Iterator[tuple[Tensor, Tensor]]:
-        signals = (
-            (model.standardised(chunks), self._wanted(model, targets, wholeness))
-            for chunks, targets, wholeness in self._batches(clips)
-        )
+    ) -> Iterator[tuple[Tensor, Batch]]:
+        signals = ((model.standardised(batch.chunks), batch) for batch in self._batches(clips))
         varies = self.windows or self.recipe.input_dropout or len(clips) > self.recipe.batch_size
         return signals if varies else itertools.repeat(next(signals))
-
-    def _wanted(self, model: TrainableNetwork, targets: Tensor, wholeness: Tensor) -> Tensor:
-        """Smoothed class probabilities; what is missing of a gesture goes to "no gesture"."""
-        smoothing = self.recipe.label_smoothing
-        classes = torch.nn.functional.one_hot(targets, model.classes) * (1 - smoothing)
-        classes = (classes + smoothing / model.classes) * wholeness[:, None]
-        wanted = torch.cat([classes, 1 - wholeness[:, None]], dim=1)
-        return wanted[:, : len(model.weights["head"])].to(self.device)
 
     def _train(
         self,
@@ -138,8 +139,12 @@ class Fitting:
 
         def loss_at(done: float) -> Tensor:
             model.basis.anneal(share[0] + done * (share[1] - share[0]))
-            signal, wanted = next(signals)
-            return torch.nn.functional.cross_entropy(model.logits(signal, len(wanted)), wanted)
+            return model.loss(*next(signals))
 
         rule = LossSpeedRule() if self.recipe.architecture == "paper" else warm_up_then_decay
         return train(loss_at, model.optimizers(), steps, rule, progress)
+
+
+def _outputs(network: Network, chunks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    forward, starts = network.bind(), range(0, chunks.shape[-1], CLIPS_AT_ONCE)
+    return joined([forward(chunks[..., start : start + CLIPS_AT_ONCE]) for start in starts])

@@ -11,12 +11,19 @@ from crispgraph.nn.wiring import is_crisp, operators_of
 from crispgraph.skeleton.anatomy import Anatomy
 from crispgraph.skeleton.networks.forward import ARCHITECTURES, embed_and_score
 
+# Enough to fill the matrix products, few enough to stay in the processor's cache.
+CLIPS_AT_ONCE = 32
+STREAM_OUTPUTS = 3
+# Brings the two edge outputs to the scale of the logits, which share their learning rate.
+EDGE_GAIN = 4
+
 
 @dataclass(frozen=True)
 class Network:
     """From chunk means to embeddings and logits.
 
-    The first `classes` logits are the classes'. One more, if there is one, is "no gesture".
+    The first `classes` outputs are the classes' logits. A network trained on windows has three
+    more: the logit of "no gesture", and where the gesture starts and ends within the window.
     """
 
     architecture: str
@@ -81,7 +88,20 @@ class BoundNetwork:
 
     def __call__(self, chunks: Array) -> tuple[Array, Array]:
         """Embeddings (features, clips) and logits (outputs, clips)."""
-        signal = self.architecture.describe(self.xp, chunks, self.anatomy)
+        return self.from_signal(self.describe(chunks))
+
+    def describe(self, chunks: Array) -> Array:
+        return self.architecture.describe(self.xp, chunks, self.anatomy)
+
+    def from_signal(self, signal: Array) -> tuple[Array, Array]:
         return embed_and_score(
             self.xp, self.architecture, self.weights, self.aggregate, signal, self.chunks
         )
+
+
+def joined(parts: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+    """The embeddings and outputs of several calls, as those of one."""
+    if len(parts) == 1:
+        return parts[0]
+    embeddings, outputs = zip(*parts, strict=True)
+    return np.hstack(embeddings), np.hstack(outputs)

@@ -1,4 +1,4 @@
-"""How long each class lasts and how much it moves: what a stream needs beyond the network."""
+"""What a stream needs to know of each class: its length, its movement and its usual scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,22 +17,33 @@ class GestureProfile:
         shortest: the length of its short clips, in frames.
         longest: the length of its long clips, in frames.
         least_movement: a window that moves less is not this class; 0 for a held pose.
+        usual_score: the median gesture score of its clips.
+        usual_familiarity: their median familiarity.
         frame_rate: the frames a second that the lengths refer to, if the clips had times.
     """
 
     shortest: list[float]
     longest: list[float]
     least_movement: list[float]
+    usual_score: list[float]
+    usual_familiarity: list[float]
     frame_rate: float | None
 
-    @property
-    def held(self) -> np.ndarray:
-        return np.array(self.least_movement) == 0
+
+def by_class(values: np.ndarray, targets: np.ndarray, quantile: float) -> np.ndarray:
+    found = [np.quantile(values[targets == target], quantile) for target in np.unique(targets)]
+    return np.array(found, dtype=float).round(4)
+
+
+def held_classes(movements: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    return by_class(movements, targets, 0.5) <= HELD_MOVEMENT
 
 
 def measure_profile(
     lengths: np.ndarray,
     movements: np.ndarray,
+    scores: np.ndarray,
+    familiarities: np.ndarray,
     targets: np.ndarray,
     times: Sequence[np.ndarray] | None,
 ) -> GestureProfile:
@@ -44,13 +55,13 @@ def measure_profile(
             frame_rate = float(np.median((lengths[timed] - 1) / spans[timed]))
             lengths = np.where(timed, spans * frame_rate + 1, lengths)
 
-    def by_class(values: np.ndarray, quantile: float) -> np.ndarray:
-        return np.array([np.quantile(values[targets == c], quantile) for c in np.unique(targets)])
-
-    moves = by_class(movements, 0.5) > HELD_MOVEMENT
+    least_movement = np.maximum(by_class(movements, targets, 0.05) / 2, 0.01)
     return GestureProfile(
-        shortest=by_class(lengths, 0.05).round(1).tolist(),
-        longest=by_class(lengths, 0.95).round(1).tolist(),
-        least_movement=(moves * np.maximum(by_class(movements, 0.05) / 2, 0.01)).round(4).tolist(),
+        shortest=by_class(lengths, targets, 0.05).tolist(),
+        longest=by_class(lengths, targets, 0.95).tolist(),
+        least_movement=(least_movement * ~held_classes(movements, targets)).tolist(),
+        # The floors keep a class that was hardly learned from being seen everywhere.
+        usual_score=np.maximum(by_class(scores, targets, 0.5), 0.5).tolist(),
+        usual_familiarity=np.maximum(by_class(familiarities, targets, 0.5), 0.5).tolist(),
         frame_rate=frame_rate,
     )

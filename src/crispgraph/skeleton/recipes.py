@@ -62,10 +62,10 @@ class Recipe:
     terms: int = 2
     chunks: int = 17
     filters: int = 12
-    pose_width: int = 96
-    motion_width: int = 96
+    pose_width: int = 64
+    motion_width: int = 128
     anchors: int = 6
-    steps: int = 1300
+    steps: int = 1200
     epochs: int | None = None
     batch_size: int = 64
     rehearsal: float = 0.3
@@ -73,9 +73,9 @@ class Recipe:
     wiring_rate: float = 0.05
     weight_decay: float = 0.05
     matrix_rate: float = 0.02
-    matrix_decay: float = 0.3
-    label_smoothing: float = 0.2
-    input_dropout: float = 0.15
+    matrix_decay: float = 0.5
+    label_smoothing: float = 0.1
+    input_dropout: float = 0.2
     dropout: float = 0.2
     variation: Variation | None = Variation()
 

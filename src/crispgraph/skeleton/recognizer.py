@@ -10,19 +10,18 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import ModelFile, damaged
 from crispgraph.core.writing import PathLike
+from crispgraph.nn.wiring import is_crisp
 from crispgraph.skeleton.clips import as_clips, namer
 from crispgraph.skeleton.layout import Layout
-from crispgraph.skeleton.network import BoundNetwork, Network
-from crispgraph.skeleton.networks.forward import softmax
+from crispgraph.skeleton.network import CLIPS_AT_ONCE, BoundNetwork, Network, joined
 from crispgraph.skeleton.profile import GestureProfile
+from crispgraph.skeleton.readout import Readout
 from crispgraph.skeleton.resampling import clips_last, resample
 
 if TYPE_CHECKING:
     from crispgraph.skeleton.stream import Stream
 
 KIND = "skeleton"
-# Enough to fill the matrix products, few enough to stay in the processor's cache.
-CLIPS_AT_ONCE = 32
 MOST_CHUNKS = 1025
 
 Clips = Iterable[np.ndarray]
@@ -37,7 +36,6 @@ class Recognizer:
     joint that was not seen. Their `sources` name the clips in error messages.
 
     Attributes:
-        sharpness: the calibrated factor on the logits.
         reading: the options with which the training files were read.
         training: the recipe, losses and held-out scores of the training run.
     """
@@ -46,7 +44,7 @@ class Recognizer:
     classes_: np.ndarray
     layout: Layout
     dimensions: int
-    sharpness: float
+    readout: Readout
     profile: GestureProfile
     reading: dict[str, Any] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)
@@ -56,11 +54,11 @@ class Recognizer:
 
     def predict_proba(self, clips: Clips, sources: Sources = None) -> np.ndarray:
         """Calibrated probabilities (clips, classes), in the order of `classes_`."""
-        return self.probabilities(np, self._outputs(clips, sources)[1]).T
+        return self.readout.probabilities(self._outputs(clips, sources)[1]).T
 
     def familiarity(self, clips: Clips, sources: Sources = None) -> np.ndarray:
-        """From 0 to 1: low for stillness, part of a gesture, or a gesture that was never taught."""
-        return self.gesture_scores(np, self._outputs(clips, sources)[1]).max(axis=0)
+        """About 1 for a clip like those trained on, and lower for a gesture never taught."""
+        return self.readout.familiarity(*self._outputs(clips, sources))
 
     def transform(self, clips: Clips, sources: Sources = None) -> np.ndarray:
         """Embeddings (clips, features)."""
@@ -90,16 +88,27 @@ class Recognizer:
 
     @property
     def n_weights_(self) -> int:
-        """Every stored number that prediction needs."""
-        return 1 + sum(array.size for array in self.network.arrays().values())
+        """Every stored number that prediction needs, the readout's two factors included."""
+        return 2 + sum(array.size for array in self._arrays().values())
 
-    def probabilities(self, xp: Any, logits: Any) -> Any:
-        return softmax(xp, logits[: len(self.classes_), :] * self.sharpness)
-
-    def gesture_scores(self, xp: Any, logits: Any) -> Any:
-        """For each class, the probability that the window is one whole gesture of it."""
-        is_gesture = xp.sum(softmax(xp, logits)[: len(self.classes_), :], axis=0, keepdims=True)
-        return is_gesture * self.probabilities(xp, logits)
+    def facts(self) -> dict[str, Any]:
+        """What `crispgraph inspect MODEL` shows."""
+        operators = self.network.operators
+        return {
+            "recipe": self.training.get("recipe"),
+            "classes": self.classes_.tolist(),
+            "layout": self.layout.name,
+            "joints": len(self.layout.joints),
+            "joints_used": operators.shape[1],
+            "dimensions": self.dimensions,
+            "weights": self.n_weights_,
+            "bytes": len(self.to_file().to_bytes()),
+            "multiply_adds": self.network.multiply_adds(),
+            "terms": len(operators),
+            "sparsity": float((operators == 0).mean()),
+            "crisp": is_crisp(operators),
+            "held_out": self.training.get("held_out"),
+        }
 
     @cached_property
     def forward(self) -> BoundNetwork:
@@ -120,10 +129,7 @@ class Recognizer:
                 lambda index, start=start: name(start + index),  # type: ignore[misc]
             )
             parts.append(self.forward(clips_last(means)))
-        if len(parts) == 1:
-            return parts[0]
-        embeddings, logits = zip(*parts, strict=True)
-        return np.hstack(embeddings), np.hstack(logits)
+        return joined(parts)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "forward"}
@@ -140,12 +146,15 @@ class Recognizer:
             "classes": self.classes_.tolist(),
             "layout": self.layout.to_dict(),
             "dimensions": self.dimensions,
-            "sharpness": self.sharpness,
+            "readout": {"sharpness": self.readout.sharpness, "reach": self.readout.reach},
             "profile": asdict(self.profile),
             "reading": self.reading,
             "training": self.training,
         }
-        return ModelFile(KIND, settings, self.network.arrays())
+        return ModelFile(KIND, settings, self._arrays())
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        return self.network.arrays() | {"centre": self.readout.centre}
 
     @classmethod
     def from_file(cls, file: ModelFile) -> "Recognizer":
@@ -157,7 +166,7 @@ class Recognizer:
             np.array(settings["classes"]),
             Layout.from_dict(settings["layout"]),
             settings["dimensions"],
-            settings["sharpness"],
+            Readout(len(settings["classes"]), centre=file.arrays["centre"], **settings["readout"]),
             GestureProfile(**settings["profile"]),
             settings["reading"],
             settings["training"],

@@ -7,69 +7,84 @@ import numpy as np
 
 from crispgraph.skeleton.clips import namer
 from crispgraph.skeleton.networks.geometry import movement
-from crispgraph.skeleton.picking import Window
+from crispgraph.skeleton.picking import Sighting
 from crispgraph.skeleton.recognizer import Recognizer
 from crispgraph.skeleton.resampling import clips_last, resample
 
-LENGTH_RATIO = 1.3
-# How much faster or slower than in training a gesture may be.
-PACE_MARGIN = 1.7
+LENGTH_RATIO = 1.4
+# How much faster than its quickest clips, or slower than its slowest, a gesture may be.
+PACE_MARGIN = 2.0
 FEWEST_FRAMES = 4
 LEAST_SEEN = 0.5
+LOOKS_A_GESTURE = 16
+LONGEST_STRIDE_SECONDS = 0.2
 
 
 class Scanner:
     """Shared by all tracks of a stream; it keeps nothing between calls.
 
     Args:
-        silent: the classes that never give a window.
-        longest_stride: the most frames between two looks at one window length.
+        silent: the classes that are never sighted.
     """
 
-    def __init__(
-        self, model: Recognizer, threshold: float, silent: Collection[int], longest_stride: int
-    ) -> None:
-        self.model, self.threshold = model, threshold
+    def __init__(self, model: Recognizer, threshold: float, silent: Collection[int]) -> None:
+        self.model, self.threshold, self.silent = model, threshold, silent
         profile = model.profile
-        shortest = np.maximum(np.array(profile.shortest) / PACE_MARGIN, FEWEST_FRAMES)
-        longest = np.maximum(np.array(profile.longest) * PACE_MARGIN, shortest * LENGTH_RATIO)
-        count = 1 + math.ceil(math.log(longest.max() / shortest.min(), LENGTH_RATIO))
-        self.lengths = np.unique(np.geomspace(shortest.min(), longest.max(), count).round())
-        self.lengths = self.lengths.astype(int)
-        self.allowed = (shortest[:, None] <= self.lengths + 0.5) & (
-            self.lengths - 0.5 <= longest[:, None]
-        )
-        self.allowed[list(silent)] = False
+        self.shortest = np.array(profile.shortest) / PACE_MARGIN
+        self.longest = np.maximum(profile.longest, FEWEST_FRAMES) * PACE_MARGIN
         self.least_movement = np.array(profile.least_movement) * (threshold > 0)
-        # A long window changes little from one frame to the next.
-        self.strides = np.clip(self.lengths // 10, 2, longest_stride).tolist()
+        self.usual_score = np.array(profile.usual_score)
+        self.usual_familiarity = np.array(profile.usual_familiarity)
 
-    def scan(self, frames: np.ndarray, seen: np.ndarray, now: int, every: bool) -> list[Window]:
-        """The windows that pass the threshold, among those due at frame count `now`, or `every` one.
+        low, high = max(self.shortest.min(), FEWEST_FRAMES), self.longest.max()
+        lengths = np.geomspace(low, high, 1 + math.ceil(math.log(high / low, LENGTH_RATIO)))
+        self.lengths: list[int] = np.unique(lengths.round()).astype(int).tolist()
+
+        usual_length = np.median(np.sqrt(np.multiply(profile.shortest, profile.longest)))
+        cap = LONGEST_STRIDE_SECONDS * (profile.frame_rate or math.inf)
+        least, most = (
+            max(1, round(min(n * usual_length / LOOKS_A_GESTURE, n * cap / 2))) for n in (1, 2)
+        )
+        # A long window changes little from one frame to the next.
+        self.strides = [min(max(length // 8, least), most) for length in self.lengths]
+        self.patience = least
+
+    def scan(self, frames: np.ndarray, seen: np.ndarray, now: int, every: bool) -> list[Sighting]:
+        """What passes the threshold in the windows due at frame count `now`, or in `every` one.
 
         `seen` says for each frame whether any joint was seen.
         """
         due = [
-            (place, min(length, len(frames)))
-            for place, length in enumerate(self.lengths.tolist())
-            if (every or (now + place) % self.strides[place] == 0)
+            (min(length, len(frames)), stride)
+            for place, (length, stride) in enumerate(zip(self.lengths, self.strides, strict=True))
+            if (every or (now + place) % stride == 0)
             and length <= len(frames) * LENGTH_RATIO
             and np.count_nonzero(seen[-length:]) >= LEAST_SEEN * length
         ]
         if not due:
             return []
-        model, network = self.model, self.model.network
-        clips = [frames[-length:] for _, length in due]
+        network = self.model.network
+        clips = [frames[-length:] for length, _ in due]
         chunks = clips_last(resample(clips, network.anatomy, network.chunks, namer(None)))
-        scores = model.gesture_scores(np, model.forward(chunks)[1])
-        windows = [
-            (column, Window(target, now - length, now, float(scores[target, column])))
-            for column, ((place, length), target) in enumerate(
-                zip(due, scores.argmax(axis=0).tolist(), strict=True)
-            )
-            if self.allowed[target, place] and scores[target, column] >= self.threshold
-        ]
-        if not windows:
+        embeddings, outputs = self.model.forward(chunks)
+        targets = outputs[: network.classes].argmax(axis=0)
+        scores = self.model.readout.gesture_score(outputs) / self.usual_score[targets]
+        if scores.max() < self.threshold:
             return []
-        moved = movement(np, chunks, model.forward.anatomy)
-        return [w for column, w in windows if moved[column] >= self.least_movement[w.target]]
+
+        familiarity = self.model.readout.familiarity(embeddings, outputs)
+        scores *= np.minimum(familiarity / self.usual_familiarity[targets], 1)
+        lengths, strides = np.array(due).T
+        late_starts, late_ends = self.model.readout.edges(outputs)
+        starts = np.maximum(now - lengths * (1 - late_starts), now - len(frames))
+        stops = now + lengths * late_ends
+        passed = (
+            (scores >= self.threshold)
+            & (movement(np, chunks, self.model.forward.anatomy) >= self.least_movement[targets])
+            & (self.shortest[targets] <= stops - starts)
+            & (stops - starts <= self.longest[targets])
+        )
+        rows = zip(
+            *(c[passed].tolist() for c in (targets, starts, stops, scores, strides)), strict=True
+        )
+        return [Sighting(*row) for row in rows if row[0] not in self.silent]

@@ -16,8 +16,7 @@ from crispgraph.skeleton.recognizer import Recognizer
 from crispgraph.skeleton.scanning import Scanner
 from crispgraph.skeleton.track import Found, Track
 
-THRESHOLD = 0.6
-PATIENCE_SECONDS = 0.3
+THRESHOLD = 0.7
 BREAK_SECONDS = 0.5
 ASSUMED_FRAME_RATE = 30.0
 MOST_TRACKS = 1000
@@ -54,15 +53,19 @@ class Stream:
     """Detects gestures causally, in constant memory, on any number of tracks.
 
     Args:
-        threshold: the least confidence of an event. 0 turns rejection off.
+        threshold: the least confidence of an event, by default 0.7. 0 turns rejection off.
         background: the classes that give no events. By default, any that is called background,
             idle, negative, no gesture, none, nothing or other.
     """
 
     def __init__(
-        self, model: Recognizer, threshold: float = THRESHOLD, background: Collection | None = None
+        self,
+        model: Recognizer,
+        threshold: float | None = None,
+        background: Collection | None = None,
     ) -> None:
         self._labels = labels = model.classes_.tolist()
+        threshold = THRESHOLD if threshold is None else threshold
         if not 0 <= threshold <= 1:
             raise InputError(f"The threshold must be from 0 to 1, not {threshold}.")
         if background is None:
@@ -73,8 +76,8 @@ class Stream:
         self._shape = (len(model.layout.joints), model.dimensions)
         self._used = model.joints_
         self._model_rate = model.profile.frame_rate
-        stride = max(2, round(PATIENCE_SECONDS * (self._model_rate or ASSUMED_FRAME_RATE) * 0.6))
-        self._scanner = Scanner(model, threshold, [labels.index(b) for b in background], stride)
+        silent = [labels.index(label) for label in background]
+        self._scanner = Scanner(model, threshold, silent)
         self._feeds: dict[Hashable, _Feed] = {}
 
     def push(self, frame: Any, time: float | None = None, track: Hashable = None) -> list[Event]:
@@ -95,17 +98,16 @@ class Stream:
         events = self.flush(next(iter(self._feeds))) if len(self._feeds) > MOST_TRACKS else []
 
         interval = median(feed.intervals) if feed.intervals else 0.0
-        rate = self._model_rate or (1 / interval if interval else ASSUMED_FRAME_RATE)
-        patience = max(2, round(PATIENCE_SECONDS * rate))
+        rate = self._model_rate or ASSUMED_FRAME_RATE
         longest_break = max(BREAK_SECONDS, 4 * interval) if feed.timed else BREAK_SECONDS * rate
         found = []
         if feed.track and now - feed.seen_at > longest_break:
-            found, feed.track = feed.track.decide(patience, last=True), None
+            found, feed.track = feed.track.decide(last=True), None
         if seen and not feed.track:
             feed.track, feed.next_tick = Track(self._scanner), now
         if feed.track:
             pose = feed.track.keeper.assign(pose)
-            found += self._advance(feed, feed.track, pose, seen, now, patience)
+            found += self._advance(feed, feed.track, pose, seen, now)
 
         if feed.timed and feed.pushed:
             feed.intervals.append(now - feed.time)
@@ -119,30 +121,30 @@ class Stream:
         for track in tracks or list(self._feeds):
             feed = self._feeds.pop(track, None)
             if feed and feed.track:
-                events += self._events(feed.track.decide(0, last=True), feed, track)
+                events += self._events(feed.track.decide(last=True), feed, track)
         return events
 
     def _advance(
-        self, feed: _Feed, track: Track, pose: np.ndarray, seen: bool, now: float, patience: int
+        self, feed: _Feed, track: Track, pose: np.ndarray, seen: bool, now: float
     ) -> list[Found]:
         if not (feed.timed and self._model_rate):
             track.add(pose, seen, now)
-            return track.decide(patience)
+            return track.decide()
         # Frames are repeated or skipped to arrive at the rate that the model was trained on.
         found, period = [], 1 / self._model_rate
         while feed.next_tick <= now + period / 4:
             early = (now - feed.next_tick) / (now - feed.time)
             between = pose + early * (feed.frame - pose) if track.count and early > 0.25 else pose
             track.add(np.where(np.isnan(between), pose, between), seen, min(feed.next_tick, now))
-            found += track.decide(patience)
+            found += track.decide()
             feed.next_tick += period
         return found
 
     def _events(self, found: list[Found], feed: _Feed, track: Hashable) -> list[Event]:
         unit = float if feed.timed else int
         return [
-            Event(self._labels[window.target], unit(start), unit(end), window.score, track)
-            for window, start, end in found
+            Event(self._labels[one.target], unit(start), unit(end), min(one.score, 1.0), track)
+            for one, start, end in found
         ]
 
     def _checked(self, frame: Any) -> tuple[np.ndarray, bool]:

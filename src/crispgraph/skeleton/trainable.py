@@ -4,13 +4,19 @@ import array_api_compat.torch as xp
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from crispgraph.skeleton.anatomy import Anatomy
 from crispgraph.skeleton.connectivity import make_basis
-from crispgraph.skeleton.network import Network
+from crispgraph.skeleton.network import EDGE_GAIN, STREAM_OUTPUTS, Network
 from crispgraph.skeleton.networks.forward import ARCHITECTURES, embed_and_score
 from crispgraph.skeleton.recipes import Recipe
+from crispgraph.skeleton.windows import Batch
 from crispgraph.training.muon import Muon
+
+# A window's overlap with its gesture: enough to place it, to begin to count, to count in full.
+PLACEABLE, MISSED, WHOLE = 0.3, 0.4, 0.7
+EDGE_WEIGHT = 3.0
 
 
 class TrainableNetwork:
@@ -38,7 +44,7 @@ class TrainableNetwork:
         self.gain = 1 / (signal - self.mean).square().mean(dim=(0, 2)).sqrt().clamp(min=0.02)
 
         self.matrices, features = self.architecture.embedding_shapes(recipe, joints)
-        outputs = classes + bool(recipe.variation and recipe.variation.strays)
+        outputs = classes + (STREAM_OUTPUTS if recipe.variation else 0)
         self.weights: dict[str, Tensor] = {}
         filters = (recipe.filters, self.basis.terms, channels)
         self._add_layer("filters", filters, 1.0, (joints, recipe.filters, 1))
@@ -73,11 +79,28 @@ class TrainableNetwork:
         signal = signal.sub_(self.mean).view(joints, channels, -1, chunks.shape[-1])
         return signal.mul_(keep * self.gain[:, None, None]).flatten(2)
 
-    def logits(self, signal: Tensor, windows: int) -> Tensor:
-        keep = self._mask(self.recipe.dropout, self.weights["head"].shape[1], windows)
-        return embed_and_score(
-            xp, self.architecture, self.weights, self.basis, signal, self.recipe.chunks, keep
+    def loss(self, signal: Tensor, batch: Batch) -> Tensor:
+        """Cross entropy, in which a window that misses its gesture counts as "no gesture"; and
+        the error in where the gesture starts and ends."""
+        recipe = self.recipe
+        targets, overlap, edges = (part.to(self.device) for part in batch[1:])
+        keep = self._mask(recipe.dropout, self.weights["head"].shape[1], len(targets))
+        outputs = embed_and_score(
+            xp, self.architecture, self.weights, self.basis, signal, recipe.chunks, keep
         )[1].T
+        wanted = functional.one_hot(targets, self.classes) * (1 - recipe.label_smoothing)
+        wanted += recipe.label_smoothing / self.classes
+        if not recipe.variation:
+            return functional.cross_entropy(outputs, wanted)
+
+        logits, found_edges = outputs.split([self.classes + 1, 2], dim=1)
+        whole = ((overlap[:, None] - MISSED) / (WHOLE - MISSED)).clamp(0, 1)
+        errors = functional.smooth_l1_loss(
+            found_edges / EDGE_GAIN, edges, reduction="none", beta=0.05
+        )
+        misplacement = (errors * (overlap[:, None] > PLACEABLE)).mean()
+        wanted = torch.cat([wanted * whole, 1 - whole], dim=1)
+        return functional.cross_entropy(logits, wanted) + EDGE_WEIGHT * misplacement
 
     def _mask(self, dropout: float, *shape: int) -> Tensor:
         if not dropout:

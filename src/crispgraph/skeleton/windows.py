@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import array_api_compat.torch as xp
 import numpy as np
@@ -13,11 +14,25 @@ from crispgraph.skeleton.chunking import chunk_weights
 from crispgraph.skeleton.recipes import Recipe, Variation
 from crispgraph.skeleton.symmetry import Symmetry
 
-Batch = tuple[Tensor, Tensor, Tensor]
-"""Chunks (coordinates, joints, chunks, windows), classes, and how whole each gesture is (0 to 1)."""
+
+class Batch(NamedTuple):
+    """Windows, and what each shows.
+
+    Attributes:
+        chunks: (coordinates, joints, chunks, windows).
+        overlap: each window's intersection over union with its gesture.
+        edges: (windows, 2); how much later the gesture starts and ends than the window does, in
+            window lengths.
+    """
+
+    chunks: Tensor
+    targets: Tensor
+    overlap: Tensor
+    edges: Tensor
+
 
 # Drawing is mostly small arithmetic, so several batches cost little more than one.
-BATCHES_AT_ONCE = 4
+BATCHES_AT_ONCE = 2
 
 
 class Windows:
@@ -41,6 +56,7 @@ class Windows:
         generator: torch.Generator,
     ) -> None:
         self.grids = torch.from_numpy(grids)
+        self.end_centres = self.grids[:, [0, -1]].mean(dim=2)
         self.targets = torch.from_numpy(targets)
         self.held = torch.from_numpy(held)
         self.symmetries = symmetries
@@ -61,16 +77,15 @@ class Windows:
             picks = torch.multinomial(
                 rarity, size * BATCHES_AT_ONCE, True, generator=self.generator
             )
-            means, wholeness = self._draw(pool[picks])
-            parts = means.split(size), self.targets[pool[picks]].split(size), wholeness.split(size)
-            for chunks, targets, whole in zip(*parts, strict=True):
-                yield chunks.permute(3, 2, 1, 0).contiguous(), targets, whole
+            drawn = [part.split(size) for part in self._draw(pool[picks])]
+            for means, *truth in zip(*drawn, strict=True):
+                yield Batch(means.permute(3, 2, 1, 0).contiguous(), *truth)
 
-    def _draw(self, clips: Tensor) -> tuple[Tensor, Tensor]:
+    def _draw(self, clips: Tensor) -> tuple[Tensor, ...]:
+        targets = self.targets[clips]
         start, end = self._spans(len(clips))
-        edges = start + (end - start) * self._pace(len(clips))
-        means = self._with_surroundings(clips, edges)
-        return self._reshape(means, self.targets[clips]), self._wholeness(clips, start, end)
+        means = self._with_surroundings(clips, start + (end - start) * self._pace(len(clips)))
+        return self._reshape(means, targets), targets, *self._placement(targets, start, end)
 
     def _spans(self, count: int) -> tuple[Tensor, Tensor]:
         trims = self.variation.trim * self._signed(2, count, 1) ** 3
@@ -85,11 +100,12 @@ class Windows:
         waves = torch.stack([torch.sin(math.pi * even), torch.sin(2 * math.pi * even) / 2])
         return even + self.variation.warp * self._signed(count, 2) @ waves
 
-    def _wholeness(self, clips: Tensor, start: Tensor, end: Tensor) -> Tensor:
-        inside = (end.clamp(max=1) - start.clamp(min=0)).clamp(min=0)
-        overlap = inside / (end.clamp(min=1) - start.clamp(max=0))
-        overlap = overlap.where(~self.held[self.targets[clips], None], inside / (end - start))
-        return ((overlap[:, 0] - 0.4) / 0.3).clamp(0, 1)
+    def _placement(self, targets: Tensor, start: Tensor, end: Tensor) -> tuple[Tensor, Tensor]:
+        held = self.held[targets, None]
+        first, last = start.clamp(0, 1) * held, end.clamp(0, 1).where(held, 1)
+        inside = (end.minimum(last) - start.maximum(first)).clamp(min=0)
+        overlap = inside / (end.maximum(last) - start.minimum(first))
+        return overlap[:, 0], torch.cat([first - start, last - end], dim=1) / (end - start)
 
     def _with_surroundings(self, clips: Tensor, edges: Tensor) -> Tensor:
         middles, widths = (edges[:, 1:] + edges[:, :-1]) / 2, edges.diff()
@@ -104,10 +120,7 @@ class Windows:
         # The neighbour stops short of being a whole gesture itself.
         into = (beyond.abs() - passage).clamp(0, 0.4)
         neighbours = self._means(others, into.where(beyond > 0, 1 - into), widths[rows])
-        centres, other_centres = (
-            self.grids[:, [0, -1]][c].mean(dim=2) for c in (clips[rows], others)
-        )
-        shifts = centres - other_centres.flip(1)
+        shifts = self.end_centres[clips[rows]] - self.end_centres[others].flip(1)
         shift = shifts[:, 1:].where(beyond[..., None] > 0, shifts[:, :1])[:, :, None]
         blend = (beyond.abs() / passage).clamp(max=1)[..., None, None]
         means[rows] = means[rows].lerp(neighbours + shift, blend)

@@ -1,0 +1,3 @@
+from crispgraph.cli import main
+
+main()

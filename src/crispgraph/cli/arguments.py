@@ -1,0 +1,48 @@
+"""Arguments that several commands share, and reading data the way a model's was read."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from crispgraph.cli.output import progress_bar
+from crispgraph.core.errors import InputError
+from crispgraph.core.writing import check_writable
+from crispgraph.formats.options import Expectation
+from crispgraph.skeleton.recognizer import Recognizer
+
+Read = TypeVar("Read")
+
+Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A saved model.")]
+Data = Annotated[
+    Path,
+    typer.Argument(
+        metavar="DATA", help="A folder DATA/<class>/<clip>, a manifest, a table or a benchmark."
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Report = Annotated[
+    Path | None, typer.Option(metavar="FILE.html", help="Write a self-contained report.")
+]
+
+
+def read_for(
+    model: Recognizer, reader: Callable[..., Read], paths: Any, reading: dict[str, Any]
+) -> Read:
+    """Read with the options that the model was trained with, unless the user gave others."""
+    expect = Expectation(model.layout, model.dimensions)
+    with progress_bar("Reading") as progress:
+        return reader(paths, expect=expect, progress=progress, **model.reading | reading)
+
+
+def check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
+    """Refuse, before any work is done, a path that cannot be written or that is already in use."""
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise InputError(
+                f"{path} is named twice, and would be overwritten. Choose another name."
+            )
+        taken.add(path.resolve())
+        check_writable(path)

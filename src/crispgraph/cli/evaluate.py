@@ -1,0 +1,110 @@
+"""`crispgraph evaluate`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from crispgraph.cli.arguments import AsJson, Data, Model, Report, check_outputs, read_for
+from crispgraph.cli.output import note, score_line, show
+from crispgraph.cli.reading import with_read_options
+from crispgraph.core.errors import InputError
+from crispgraph.formats.datasets import read_dataset, read_untrimmed
+from crispgraph.formats.options import listed
+from crispgraph.skeleton.dataset import Recording
+from crispgraph.skeleton.evaluation import Evaluation, spelled_as
+from crispgraph.skeleton.recognizer import Recognizer, load
+
+WEAKEST_CLASSES = 5
+
+
+@with_read_options
+def evaluate(
+    model_path: Model,
+    data: Data,
+    split: Annotated[
+        str | None,
+        typer.Option(help="train, validation, test or all. Default: test if DATA has it, or all."),
+    ] = None,
+    report: Report = None,
+    predictions: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Write a row for each clip.")
+    ] = None,
+    as_json: AsJson = False,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Score a model on labelled clips; on whole recordings, score its live events too."""
+    check_outputs([report, predictions], inputs=[model_path, data])
+    model = load(model_path)
+    dataset = read_for(model, read_dataset, data, reading)
+    note(*dataset.notes)
+    if split is None and "test" in (dataset.splits or ()):
+        split = "test"
+        note(f"Scoring the test split of {data}. Add --split all for every clip.")
+    if split not in (None, "all"):
+        dataset = dataset.part(split)
+        if not dataset.clips:
+            raise InputError(f"{data} has no clips in the split {split!r}. Try --split all.")
+
+    evaluation = Evaluation.of(model, dataset)
+    if unknown := evaluation.unknown_labels:
+        note(f"The model was not taught {listed(unknown)}: those clips count as mistakes.")
+    result = evaluation.summary()
+    if dataset.untrimmed:
+        recordings = read_for(model, read_untrimmed, data, reading)
+        chosen = [one for one in recordings if split in (None, "all", one.split or "train")]
+        if chosen:
+            result["events"] = _event_scores(model, chosen, evaluation.classes)
+        else:
+            note("No event scores: every recording holds clips of several splits.")
+    if predictions:
+        from crispgraph.report.predictions import write_predictions
+
+        write_predictions(predictions, evaluation)
+        note(f"Wrote {predictions}.")
+    if report:
+        from crispgraph.report.page import write_report
+
+        scored = (f"Scores on {data.name or data}", evaluation)
+        write_report(report, model_path.name, model, dataset, scored, result.get("events"))
+        note(f"Wrote {report}.")
+    show(result, _lines(result), as_json)
+
+
+def _event_scores(
+    model: Recognizer, recordings: list[Recording], classes: list[str]
+) -> dict[str, Any]:
+    from crispgraph.skeleton.detection import detect, event_scores
+
+    if any(one.times is None for one in recordings):
+        note("The recordings hold no times, so 30 frames a second is assumed. Set it with --fps.")
+    background = {str(label) for label in model.stream().background}
+
+    def gestures_of(recording: Recording) -> Recording:
+        labels = spelled_as(classes, [span.label for span in recording.spans])
+        spans = [s._replace(label=label) for s, label in zip(recording.spans, labels, strict=True)]
+        return replace(recording, spans=[span for span in spans if span.label not in background])
+
+    return event_scores(
+        [gestures_of(one) for one in recordings], [detect(model.stream, one) for one in recordings]
+    )
+
+
+def _lines(result: dict[str, Any]) -> list[str]:
+    lines = [score_line("Accuracy", result)]
+    recalls = {
+        label: one["recall"] for label, one in result["classes"].items() if one["recall"] < 1
+    }
+    if weakest := sorted(recalls, key=recalls.__getitem__)[:WEAKEST_CLASSES]:
+        lines.append(f"Weakest classes: {', '.join(f'{c} {recalls[c]:.0%}' for c in weakest)}.")
+    if events := result.get("events"):
+        delay = events["median_delay"]
+        lines.append(
+            f"Live events: F1 {events['f1']:.2f}, precision {events['precision']:.2f}, recall "
+            f"{events['recall']:.2f} of {events['gestures']} gestures; "
+            + (f"median delay {delay:.2f} s; " if delay is not None else "")
+            + f"{events['false_alarms_per_minute']:.1f} false alarms a minute."
+        )
+    return lines

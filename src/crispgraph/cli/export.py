@@ -1,0 +1,27 @@
+"""`crispgraph export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crispgraph.cli.arguments import AsJson, Model, check_outputs
+from crispgraph.cli.output import show
+from crispgraph.skeleton.recognizer import load
+
+
+def export(
+    model_path: Model,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE.onnx", help="The file to write.")
+    ],
+    as_json: AsJson = False,
+) -> None:
+    """Write one ONNX file that takes a clip's raw frames to probabilities."""
+    check_outputs([output], inputs=[model_path])
+    model = load(model_path)
+    model.export(output)
+    size, shape = output.stat().st_size, ["frames", len(model.layout.joints), model.dimensions]
+    result = {"path": str(output), "bytes": size, "input": shape, "labels": model.classes_.tolist()}
+    line = f"Wrote {output}, {size / 1000:.0f} kB. Its input is float32 ({', '.join(map(str, shape))})."
+    show(result, [line], as_json)

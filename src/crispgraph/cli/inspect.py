@@ -1,0 +1,66 @@
+"""`crispgraph inspect`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from crispgraph.cli.arguments import AsJson
+from crispgraph.cli.output import score_line, show
+from crispgraph.cli.reading import with_read_options
+from crispgraph.core.errors import InputError
+from crispgraph.formats.options import listed
+from crispgraph.skeleton.recognizer import load
+
+
+@with_read_options
+def inspect(
+    path: Annotated[Path, typer.Argument(metavar="MODEL | DATA", help="A model or recordings.")],
+    test: Annotated[
+        Path | None, typer.Option(metavar="DATA", help="Test clips, to check for leaks.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw a clip (.png) or animate it (.gif).")
+    ] = None,
+    clip: Annotated[
+        str | None, typer.Option(help="What to plot: a class, a number or part of a name.")
+    ] = None,
+    as_json: AsJson = False,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Show a model's size, or what was understood of recordings and what looks wrong."""
+    if not _is_model(path):
+        from crispgraph.cli.inspect_data import inspect_data
+
+        inspect_data(path, test, reading, plot, clip, as_json)
+        return
+    if test or plot or clip or reading:
+        raise InputError(
+            f"{path} is a model, and those options are for recordings. Leave them out."
+        )
+    facts = load(path).facts()
+    show(facts, _lines(facts), as_json)
+
+
+def _is_model(path: Path) -> bool:
+    if path.suffix.lower() == ".safetensors" or not path.is_file():
+        return path.suffix.lower() == ".safetensors"
+    with path.open("rb") as file:
+        return file.read(23)[8:] == b'{"__metadata__"'
+
+
+def _lines(facts: dict[str, Any]) -> list[str]:
+    used = f", of which it uses {facts['joints_used']}" * (facts["joints_used"] < facts["joints"])
+    rows = {
+        "Recipe": facts["recipe"],
+        "Classes": f"{len(facts['classes'])}: {listed(list(map(str, facts['classes'])), 100)}",
+        "Input": f"{facts['layout']}: {facts['joints']} joints in {facts['dimensions']}D{used}",
+        "Weights": f"{facts['weights']:,}",
+        "Bytes": f"{facts['bytes']:,}",
+        "Multiply-adds": f"{facts['multiply_adds']:,} a clip",
+        "Connectivity": f"{facts['terms']} {'crisp ' * facts['crisp']}matrices, "
+        f"sparsity {facts['sparsity']:.1%}",
+    }
+    held_out = [score_line("Held-out estimate", facts["held_out"])] if facts["held_out"] else []
+    return [f"{name:<14} {value}" for name, value in rows.items()] + held_out

@@ -1,0 +1,49 @@
+"""Results go to standard output; notes and progress bars go to standard error."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+QUIET_SECONDS = 0.3
+
+
+def note(*lines: str) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+def show(result: Any, lines: Iterable[str], as_json: bool) -> None:
+    print(json.dumps(result, indent=2) if as_json else "\n".join(lines), flush=True)
+
+
+def score_line(what: str, scores: dict[str, Any]) -> str:
+    low, high = scores["accuracy_interval"]
+    return (
+        f"{what}: {scores['accuracy']:.1%} of {scores['clips']} clips right "
+        f"(95% interval {low:.1%} to {high:.1%}); {scores['balanced_accuracy']:.1%} per class."
+    )
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """A function of (done, total). On a terminal, it draws a bar once the work has taken a while."""
+    started, bar = time.monotonic(), None
+    on_terminal = sys.stderr.isatty()
+
+    with ExitStack() as stack:
+
+        def report(done: int, total: int) -> None:
+            nonlocal bar
+            if bar is None and on_terminal and time.monotonic() - started > QUIET_SECONDS:
+                from rich.console import Console
+                from rich.progress import Progress
+
+                bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+                bar.add_task(title)
+            if bar is not None:
+                bar.update(bar.task_ids[0], completed=done, total=total)
+
+        yield report

@@ -1,0 +1,39 @@
+"""`crispgraph predict`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from crispgraph.cli.arguments import AsJson, Model, read_for
+from crispgraph.cli.output import note, show
+from crispgraph.cli.reading import with_read_options
+from crispgraph.formats.datasets import read_unlabelled
+from crispgraph.skeleton.recognizer import load
+
+
+@with_read_options
+def predict(
+    model_path: Model,
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Clips, or folders of them.")
+    ],
+    as_json: AsJson = False,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Print each clip's name, likeliest class and its probability, separated by tabs."""
+    model = load(model_path)
+    data = read_for(model, read_unlabelled, paths, reading)
+    note(*data.notes)
+    classes, probabilities = model.classes_.tolist(), model.predict_proba(data.clips, data.sources)
+    result = [
+        {
+            "path": source,
+            "label": classes[row.argmax()],
+            "confidence": float(row.max()),
+            "probabilities": dict(zip(classes, row.tolist(), strict=True)),
+        }
+        for source, row in zip(data.sources, probabilities, strict=True)
+    ]
+    show(result, ("{path}\t{label}\t{confidence:.3f}".format(**row) for row in result), as_json)
