@@ -1,13 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-web lint bench-env
 
 demo: .venv/installed
 	$(BIN)/crispgraph demo
 
 test: lint
 	$(BIN)/pytest
+
+test-web: .venv/installed
+	npm install --prefix examples/web --no-package-lock --no-audit --no-fund
+	$(BIN)/pytest -m browser tests/examples
+
+# aeon holds its dependencies back, so the peers get an environment of their own.
+bench-env:
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --constraint constraints.txt --editable . aeon
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,8 +1,11 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+import crispgraph as cg
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -15,3 +18,38 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip(f"no real data at {folder}; set CRISPGRAPH_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def gestures():
+    """Synthetic clips, labels and performers to train on."""
+    from crispgraph.skeleton.synthetic import synthetic_gestures
+
+    return synthetic_gestures(performers=5, takes=1, seed=0)
+
+
+@pytest.fixture(scope="session")
+def new_gestures():
+    """Clips and labels of other performers."""
+    from crispgraph.skeleton.synthetic import synthetic_gestures
+
+    return synthetic_gestures(performers=4, takes=2, seed=1)[:2]
+
+
+@pytest.fixture(scope="session")
+def trained(gestures):
+    """The default recipe, from 5 clips a class."""
+    return cg.SkeletonClassifier().fit(*gestures)
+
+
+@pytest.fixture(scope="session")
+def model_path(trained, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "model.safetensors"
+    trained.save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def quick():
+    """A recipe for tests that need some model soon."""
+    return replace(cg.RECIPES["tiny"], epochs=30, batch_size=32)

@@ -23,5 +23,7 @@ def export(
     model.export(output)
     size, shape = output.stat().st_size, ["frames", len(model.layout.joints), model.dimensions]
     result = {"path": str(output), "bytes": size, "input": shape, "labels": model.classes_.tolist()}
-    line = f"Wrote {output}, {size / 1000:.0f} kB. Its input is float32 ({', '.join(map(str, shape))})."
+    line = "Wrote {}, {:.0f} kB. Its input is float32 ({}, {}, {}).".format(
+        output, size / 1000, *shape
+    )
     show(result, [line], as_json)

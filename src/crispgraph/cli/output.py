@@ -29,7 +29,7 @@ def score_line(what: str, scores: dict[str, Any]) -> str:
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
-    """A function of (done, total). On a terminal, it draws a bar once the work has taken a while."""
+    """A function of (done, total). On a terminal, it draws a bar once the work drags on."""
     started, bar = time.monotonic(), None
     on_terminal = sys.stderr.isatty()
 

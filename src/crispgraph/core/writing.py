@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from crispgraph.core.errors import InputError
@@ -28,12 +28,12 @@ def write_atomically(path: PathLike, content: bytes) -> None:
 
 @contextmanager
 def _draft_beside(path: Path) -> Iterator[Path]:
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file to write.")
-    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-        raise InputError(f"{path} is read-only or not a plain file. Choose another path.")
-    draft = path.with_name(f".crispgraph-{os.urandom(6).hex()}.tmp")
+    draft = path.parent / f".crispgraph-{os.urandom(6).hex()}.tmp"
     try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give the name of a file to write.")
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise InputError(f"{path} is read-only or not a plain file. Choose another path.")
         yield draft
     except OSError as error:
         raise InputError(
@@ -41,5 +41,5 @@ def _draft_beside(path: Path) -> Iterator[Path]:
             "Choose a path in a folder that exists and that you can write to."
         ) from error
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()

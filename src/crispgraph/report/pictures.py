@@ -79,7 +79,9 @@ def wiring_picture(
     draw_pose(axes, pose, layout.bones, color=PALE, width=2.2)
     for sender, receiver in zip(joints, joints[np.abs(operator).argmax(axis=0)], strict=True):
         if sender == receiver:
-            axes.scatter(*pose[sender], s=90, facecolors="none", edgecolors=BLUE, zorder=4)
+            axes.scatter(
+                pose[sender, 0], pose[sender, 1], s=90, facecolors="none", edgecolors=BLUE, zorder=4
+            )
         elif not np.isnan(pose[[sender, receiver]]).any():
             arrow = FancyArrowPatch(
                 pose[sender], pose[receiver], arrowstyle="-|>", connectionstyle="arc3,rad=0.2"
@@ -97,6 +99,8 @@ def importance_picture(
     draw_pose(axes, pose, layout.bones, color=PALE, width=1.0)
     shares = np.maximum(importance, 0) / max(importance.max(), 1e-9)
     colors = colormaps["OrRd"](0.2 + 0.75 * shares)
-    axes.scatter(*pose[joints].T, s=60 * shares**2, c=colors, linewidths=0, zorder=4)
+    axes.scatter(
+        pose[joints, 0], pose[joints, 1], s=60 * shares**2, c=colors, linewidths=0, zorder=4
+    )
     frame_around(axes, pose)
     return _address(figure)

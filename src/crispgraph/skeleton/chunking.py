@@ -56,7 +56,7 @@ def chunk_means(xp: Namespace, frames: Array, chunks: int, closeness: Array) -> 
     sightings = (reaching @ seen[:, :, 0])[:, :, None]
     remainder = xp.reshape(reaching @ xp.reshape((frames - drift) * seen, columns), shape)
     means = xp.reshape(weights @ xp.reshape(drift, columns), shape)
-    means = means + remainder / (sightings + FAINT**3)
+    means = means + remainder / _above_zero(xp, sightings)
     return _borrow(xp, means, xp.max(seen, axis=0, keepdims=True), closeness)
 
 
@@ -66,5 +66,10 @@ def _previous(xp: Namespace, values: Array) -> Array:
 
 def _borrow(xp: Namespace, values: Array, known: Array, closeness: Array) -> Array:
     """Where a joint's value is not known, the mean of those of its nearest known joints."""
-    nearby = (closeness @ (values * known)) / (closeness @ known + FAINT**3)
+    nearby = (closeness @ (values * known)) / _above_zero(xp, closeness @ known)
     return values * known + nearby * (1 - known)
+
+
+def _above_zero(xp: Namespace, weights: Array) -> Array:
+    # Adding a tiny number would do, but the ONNX optimiser takes it for zero and drops it.
+    return xp.clip(weights, FAINT**3, None)

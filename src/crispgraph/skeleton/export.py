@@ -27,14 +27,18 @@ class _WholePass(torch.nn.Module):
         means = chunk_means(xp, used, self.network.chunks, self.closeness)
         embeddings, outputs = self.network(means.permute(2, 1, 0)[..., None])
         readout = self.model.readout
-        probabilities = readout.probabilities(outputs, xp)
-        return probabilities[:, 0], readout.familiarity(embeddings, outputs, xp), embeddings[:, 0]
+        return (
+            readout.probabilities(outputs, xp)[:, 0],
+            readout.gesture_score(outputs, xp),
+            readout.familiarity(embeddings, outputs, xp),
+            embeddings[:, 0],
+        )
 
 
 def export_onnx(model: Recognizer, path: PathLike) -> None:
     """Input `clip`: float32 (frames, joints, coordinates), NaN where a joint is not seen.
 
-    Outputs: `probabilities` (classes,), `familiarity` (1,) and `embedding` (features,).
+    Outputs: `probabilities` (classes,), `gesture_score` (1,), `familiarity` (1,) and `embedding`.
     """
     # The exporter reports on its own internals, and on torchvision's absence.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
@@ -43,7 +47,7 @@ def export_onnx(model: Recognizer, path: PathLike) -> None:
             _WholePass(model).eval(),
             (torch.zeros(50, len(model.layout.joints), model.dimensions),),
             input_names=["clip"],
-            output_names=["probabilities", "familiarity", "embedding"],
+            output_names=["probabilities", "gesture_score", "familiarity", "embedding"],
             dynamic_shapes=({0: "frames"},),
             opset_version=OPSET,
             verbose=False,

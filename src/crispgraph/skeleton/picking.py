@@ -6,7 +6,7 @@ import numpy as np
 
 SAME_GESTURE = 0.5
 STILL_GOING = 0.92
-LEAST_SUPPORT = 0.3
+SUPPORT = 2.0
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,9 @@ class Picker:
         return decided
 
     def release(self) -> list[Sighting]:
-        """Decide now. What was seen only fleetingly is dropped."""
+        """Decide now. The lower its score, the longer a gesture must have been seen."""
         pending, self._pending = self._pending, None
-        if pending is None or pending.support < LEAST_SUPPORT * pending.length:
+        if pending is None or pending.support < SUPPORT * (1 - pending.score) * pending.length:
             return []
         self._last = pending
         return [pending]

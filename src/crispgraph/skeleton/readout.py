@@ -37,10 +37,10 @@ class Readout:
         lead = xp.max(logits, axis=0) - xp.sum(logits, axis=0) / self.classes
         return lead * self.reach / xp.sqrt(xp.sum(offsets * offsets, axis=0) + 1e-12)
 
-    def gesture_score(self, outputs: np.ndarray) -> np.ndarray:
+    def gesture_score(self, outputs: Array, xp: Namespace = np) -> Array:
         """The probability that a window is one whole gesture, and of its best class."""
-        is_gesture = softmax(np, outputs[: self.classes + 1])[: self.classes].sum(axis=0)
-        return is_gesture * self.probabilities(outputs).max(axis=0)
+        is_gesture = xp.sum(softmax(xp, outputs[: self.classes + 1])[: self.classes], axis=0)
+        return is_gesture * xp.max(self.probabilities(outputs, xp), axis=0)
 
     def edges(self, outputs: np.ndarray) -> np.ndarray:
         """How much later the gesture starts and ends than the window does, in window lengths."""

@@ -60,20 +60,20 @@ class Recipe:
     architecture: str = "temporal"
     connectivity: str | Callable[..., Any] = "learned"
     terms: int = 2
-    chunks: int = 17
+    chunks: int = 21
     filters: int = 12
     pose_width: int = 64
     motion_width: int = 128
     anchors: int = 6
-    steps: int = 1200
+    steps: int = 1000
     epochs: int | None = None
     batch_size: int = 64
     rehearsal: float = 0.3
     rate: float = 0.01
-    wiring_rate: float = 0.05
+    wiring_rate: float = 0.02
     weight_decay: float = 0.05
-    matrix_rate: float = 0.02
-    matrix_decay: float = 0.5
+    matrix_rate: float = 0.04
+    matrix_decay: float = 0.25
     label_smoothing: float = 0.1
     input_dropout: float = 0.2
     dropout: float = 0.2
@@ -96,12 +96,16 @@ RECIPES = {
     "tiny": replace(
         _DEFAULT,
         name="tiny",
+        connectivity="annealed",
+        wiring_rate=0.003,
         filters=6,
         pose_width=24,
-        motion_width=30,
-        matrix_decay=0.1,
-        input_dropout=0.05,
+        motion_width=28,
+        steps=2500,
+        matrix_decay=0.12,
+        input_dropout=0.12,
         dropout=0.05,
+        variation=Variation(build=0.07, strays=0.15),
     ),
     "paper": Recipe(
         "paper",
@@ -114,10 +118,9 @@ RECIPES = {
         epochs=2800,
         batch_size=600,
         rehearsal=1.0,
-        rate=0.01,
-        wiring_rate=0.01,
-        weight_decay=0.0,
-        label_smoothing=0.0,
+        rate=0.005,
+        wiring_rate=0.005,
+        weight_decay=0.5,
         input_dropout=0.0,
         dropout=0.0,
         variation=None,

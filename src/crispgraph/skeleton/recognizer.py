@@ -171,8 +171,10 @@ class Recognizer:
             settings["reading"],
             settings["training"],
         )
-        trial = model.predict_proba([np.ones((1, len(model.layout.joints), model.dimensions))])
-        if trial.shape != (1, len(model.classes_)) or not np.isfinite(trial).all():
+        trial = model._outputs([np.ones((1, len(model.layout.joints), model.dimensions))], None)
+        if len(trial[1]) < len(model.classes_) or not np.isfinite(
+            model.readout.familiarity(*trial)
+        ):
             raise ValueError("its weights give no probabilities")
         return model
 
@@ -181,7 +183,10 @@ def load(path: PathLike) -> Recognizer:
     """Open a saved model. No code in the file is run, and torch is not imported."""
     file = ModelFile.read(path)
     if file.kind != KIND:
-        raise InputError(f"{path} holds a {file.kind} model. Upgrade crispgraph to open it.")
+        raise InputError(
+            f"{path} holds a {file.kind} model, not a skeleton recogniser. "
+            "`crispgraph --help` lists the commands for other kinds."
+        )
     try:
         return Recognizer.from_file(file)
     except (LookupError, TypeError, ValueError) as error:

@@ -13,7 +13,7 @@ from crispgraph.skeleton.resampling import clips_last, resample
 
 LENGTH_RATIO = 1.4
 # How much faster than its quickest clips, or slower than its slowest, a gesture may be.
-PACE_MARGIN = 2.0
+PACE_MARGIN = 2.5
 FEWEST_FRAMES = 4
 LEAST_SEEN = 0.5
 LOOKS_A_GESTURE = 16

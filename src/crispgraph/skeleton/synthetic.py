@@ -19,7 +19,7 @@ _RELAXED = 0.15
 
 
 class Motion(NamedTuple):
-    """Over time: each digit's curl (0 to 1), the wrist's x and y, and the hand's lean in radians."""
+    """Over time: each digit's curl (0 to 1), the wrist's x and y, and the lean in radians."""
 
     curl: np.ndarray | float = _RELAXED
     x: np.ndarray | float = 0.0
@@ -104,7 +104,7 @@ def synthetic_gestures(
 def synthetic_session(
     gestures: list[str], seed: int
 ) -> tuple[np.ndarray, list[tuple[str, int, int]]]:
-    """One recording of the gestures with rests between, and each one's label, first and last frame."""
+    """One recording of the gestures, with rests; and each one's label, first and last frame."""
     hand = Performer(np.random.default_rng(seed))
     parts, spans = [hand.perform(None)], []
     for gesture in gestures:

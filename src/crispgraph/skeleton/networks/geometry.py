@@ -30,7 +30,7 @@ def bones_and_size(
 
 
 def movement(xp: Namespace, chunks: Array, anatomy: Mapping[str, Array]) -> Array:
-    """How far each clip's liveliest joint strays from its mean place: root mean square, in bones."""
+    """How far each clip's liveliest joint strays from its mean place (RMS), in bones."""
     strays = squared_lengths(xp, chunks - xp.mean(chunks, axis=2, keepdims=True))
     furthest = xp.max(xp.mean(strays, axis=(0, 2)), axis=0)
     return xp.sqrt(furthest) / bones_and_size(xp, chunks, anatomy)[2]

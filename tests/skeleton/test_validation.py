@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+import crispgraph as cg
+from crispgraph.skeleton.dataset import Dataset
+from crispgraph.skeleton.holdout import choose_held_out
+from crispgraph.skeleton.validation import fit_dataset, make_folds
+
+
+@pytest.fixture
+def windows(tmp_path):
+    """One long recording a class; every frame has its own number as a coordinate."""
+    for number, label in enumerate("ab"):
+        frames = 1.0 + 1000 * number + np.arange(300)[:, None, None] + np.zeros((4, 3))
+        (tmp_path / label).mkdir()
+        np.save(
+            tmp_path / label / "long.npy",
+            frames * [1, 0, 0] + np.eye(4, 3, -1) * [0, 1, 1] + [0, 5, 5],
+        )
+    return cg.read_dataset(tmp_path)
+
+
+def frames_in(data, rows):
+    return {frame for row in rows for frame in data.clips[row][:, 0, 0].tolist()}
+
+
+def test_no_frame_is_on_both_sides_of_a_fold(windows):
+    folds = list(make_folds(windows, 5, np.random.default_rng(0)))
+    assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(windows.clips)))
+    for training, testing in folds:
+        assert len(training) > len(testing)
+        assert not frames_in(windows, training) & frames_in(windows, testing)
+
+
+def test_the_rehearsal_holds_out_the_later_block(windows, quick):
+    model = cg.SkeletonClassifier(quick)
+    fit_dataset(model, windows)
+    assert min(frame % 1000 for frame in frames_in(windows, model.held_out_[0])) > 220
+
+
+def test_folds_never_mix_subjects(gestures):
+    clips, labels, performers = gestures
+    data = Dataset(clips, labels, labels, list(map(str, performers)))
+    for training, testing in make_folds(data, 3, np.random.default_rng(0)):
+        assert not set(data.select(training).subjects) & set(data.select(testing).subjects)
+
+
+def test_no_group_is_held_out_that_alone_has_a_class():
+    targets, groups = np.array([0, 1, 2, 0, 1]), list("aaabb")
+    for seed in range(5):
+        held_out = choose_held_out(targets, groups, np.random.default_rng(seed))
+        assert held_out.tolist() == [False, False, False, True, True]
