@@ -2,11 +2,12 @@
 
 import typer
 
-from crispgraph.cli import demo, evaluate, export, inspect, predict, stream, train
+from crispgraph.cli import demo, evaluate, export, graph, inspect, predict, stream, train
 
 app = typer.Typer(
     name="crispgraph",
-    help="Train a tiny recogniser from skeleton recordings, then run it live or export it.",
+    help="Train a tiny recogniser from skeleton recordings, then run it live or export it. "
+    "`crispgraph graph` learns on graphs.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -21,3 +22,4 @@ for command in (
     export.export,
 ):
     app.command()(command)
+app.add_typer(graph.app, name="graph")

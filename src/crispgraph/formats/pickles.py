@@ -50,7 +50,18 @@ def _to_bytes(text: str = "", *_: object) -> bytes:
     return text.encode("latin-1")
 
 
+class Record:
+    """Stands in for an object of a library, such as a sparse matrix, and only keeps its state."""
+
+    __slots__ = ("state",)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.state = state
+
+
 _ADMITTED = {
+    "builtins.list": lambda: [],
+    "collections.defaultdict": lambda *_: {},
     "numpy.dtype": _Type,
     "numpy.ndarray": _Array,
     "numpy.core.multiarray._reconstruct": _Array,
@@ -65,6 +76,9 @@ _ADMITTED = {
 class _PlainUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         known = f"{module}.{name}".replace("._core.", ".core.").replace("__builtin__", "builtins")
+        if known in ("scipy.sparse.csr.csr_matrix", "scipy.sparse._csr.csr_matrix"):
+            # Pickle insists on a class here. It is a fresh one for the reason given below.
+            return type("Record", (Record,), {})
         if known not in _ADMITTED:
             raise pickle.UnpicklingError(
                 f"it asks for {module}.{name}, and only plain data and arrays are admitted"

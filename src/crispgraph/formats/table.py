@@ -4,7 +4,7 @@ It knows nothing of what the columns mean.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -20,6 +20,9 @@ from crispgraph.formats.numbers import NUMBER_CHARACTERS, to_number
 MAX_TITLE_LINES = 100
 _DATE = re.compile(r"\d-\d|\.\d\d?\.\d")
 _FILLED_LINE = re.compile(r"^.*?[^\s,;|\"].*", re.MULTILINE)
+
+HeaderTest = Callable[[Sequence[str], Sequence[str] | None], bool]
+"""Takes a line's cells and, for the first line that is as wide as the table, a typical row's."""
 
 
 class Body(Protocol):
@@ -52,15 +55,18 @@ class Table:
         return InputError(f"{self.source}, {self.body.place(row)}: {message}")
 
 
-def read_table(path: str) -> Table:
-    """Read a Parquet file, or text separated by commas, semicolons, tabs, bars or spaces."""
+def read_table(path: str, is_header: HeaderTest | None = None) -> Table:
+    """Read a Parquet file, or text separated by commas, semicolons, tabs, bars or spaces.
+
+    Where rows may be all words, as with ids, a header looks like any row, and `is_header` decides.
+    """
     if split_name(path)[1] == ".parquet":
         from crispgraph.formats.parquet import ParquetBody
 
         body = ParquetBody(path)
         table = Table(path, body.header, body)
     else:
-        table = _parse(path, read_text(path))
+        table = _parse(path, read_text(path), is_header)
     if not table.body.rows:
         raise InputError(f"{path} has no rows of data. Record it again, or remove it.")
     return table
@@ -78,16 +84,19 @@ def read_header(path: str) -> tuple[str, ...] | None:
     return None if header is None else _header_names(header, separator)[0]
 
 
-def _parse(source: str, text: str) -> Table:
+def _parse(source: str, text: str, is_header: HeaderTest | None = None) -> Table:
     sample, separator = _typical_row(text)
     first = _FILLED_LINE.search(text)
-    if first is None or _is_plain_numbers(first[0], separator):
+    if first is None or (not is_header and _is_plain_numbers(first[0], separator)):
         return Table(source, None, Cells(source, text, separator), has_words=False)
-    header, start = _find_header(source, text, sample, separator)
+    if is_header:
+        header, start = _ask_for_header(text, sample, separator, is_header)
+    else:
+        header, start = _find_header(source, text, sample, separator)
     rows = text[start:]
     if header is not None:
         # Recorders that append to a file write the header again.
-        rows = rows.replace(header + "\n", "\n")
+        rows = ("\n" + rows).replace(f"\n{header}\n", "\n\n")[1:]
     names = None if header is None else _header_names(header, separator)[0]
     first_line = text.count("\n", 0, start) + 1
     body = Cells(source, rows, separator, first_line, len(names) if names else None)
@@ -193,6 +202,24 @@ def _find_header(source: str, text: str, sample: str, separator: str) -> tuple[s
         if _names_numbers(units, typical) and not any(map(str.isdigit, cells)):
             end = below.end()
     return header[0], end + 1
+
+
+def _ask_for_header(
+    text: str, sample: str, separator: str, is_header: HeaderTest
+) -> tuple[str | None, int]:
+    """Only comments are passed over unless a header follows, so no row is taken for a title."""
+    typical: tuple[str, ...] | None = _header_names(sample, separator)[0]
+    start = None
+    for line in islice(_FILLED_LINE.finditer(text), MAX_TITLE_LINES):
+        cells = _header_names(line[0], separator)[0]
+        is_comment = re.match(r"[#%]+(\s|$)", line[0])
+        fits = typical and not is_comment and len(cells) >= max(len(typical), 2)
+        is_prose = is_comment and len(cells) != len(split_line(sample, separator))
+        if not is_prose and is_header(cells, typical if fits else None):
+            return line[0], line.end() + 1
+        typical = None if fits else typical
+        start = line.start() if start is None and not is_comment else start
+    return None, start or 0
 
 
 def _is_sure_header(line: str, separator: str, typical: list[str]) -> bool:

@@ -1,7 +1,8 @@
 """The one convolution, Y = Σₖ Aₖ X Wₖ (Sahbi 2021, eq. 2), for any array library.
 
 The batch axis comes last. Both products are then plain matrix products over contiguous memory,
-with no transposition between them.
+with no transposition between them. A basis that can also sum Aₖ Zₖ lets the cheaper of the two
+products come first.
 """
 
 from collections.abc import Callable
@@ -12,11 +13,24 @@ Aggregate = Callable[[Array], Array]
 """Applies every Aₖ: from (nodes, width) to (nodes, terms, width), in whichever way is fastest."""
 
 
+class TwoWayBasis:
+    """A basis on a graph of any size, which can be applied before the weights or after them."""
+
+    def __call__(self, signal: Array) -> Array:
+        """Every Aₖ X, as an `Aggregate`."""
+        raise NotImplementedError
+
+    def collect(self, parts: Array) -> Array:
+        """Σₖ Aₖ Zₖ: from (nodes, terms, width) to (nodes, width)."""
+        raise NotImplementedError
+
+
 def convolve(xp: Namespace, signal: Array, aggregate: Aggregate, filters: Array) -> Array:
     """Σₖ Aₖ X Wₖ, before the bias and the activation.
 
     Args:
-        signal: X, of shape (nodes, in_channels, batch).
+        signal: X, of shape (nodes, in_channels, batch). With a `TwoWayBasis`, it may instead be
+            a sparse matrix (nodes, in_channels).
         aggregate: the basis of operators Aₖ.
         filters: Wₖ transposed, of shape (out_channels, terms, in_channels).
 
@@ -25,11 +39,34 @@ def convolve(xp: Namespace, signal: Array, aggregate: Aggregate, filters: Array)
     """
     nodes, in_channels = signal.shape[:2]
     out_channels, terms, _ = filters.shape
+    mix = _mix_at_each_node
+    if isinstance(aggregate, TwoWayBasis):
+        mix = _mix_on_many_nodes
+        if out_channels <= in_channels or len(signal.shape) == 2:
+            by_term = xp.reshape(xp.permute_dims(filters, (1, 0, 2)), (-1, in_channels))
+            parts = xp.reshape(mix(xp, by_term, signal), (nodes, terms, -1))
+            return xp.reshape(aggregate.collect(parts), (nodes, out_channels, -1))
     neighbourhoods = aggregate(xp.reshape(signal, (nodes, -1)))
     stacked = xp.reshape(neighbourhoods, (nodes, terms * in_channels, -1))
+    return mix(xp, xp.reshape(filters, (out_channels, terms * in_channels)), stacked)
+
+
+def _mix_at_each_node(xp: Namespace, weights: Array, signal: Array) -> Array:
     # Left to broadcast by itself, torch transposes and copies the whole signal.
-    flat_shape = (out_channels, terms * in_channels)
-    return xp.broadcast_to(xp.reshape(filters, flat_shape), (nodes, *flat_shape)) @ stacked
+    return xp.broadcast_to(weights, (signal.shape[0], *weights.shape)) @ signal
+
+
+def _mix_on_many_nodes(xp: Namespace, weights: Array, signal: Array) -> Array:
+    """One tall product, unless the batch is large enough to pay for a gradient at each node."""
+    if len(signal.shape) == 2:
+        return signal @ weights.T
+    nodes, channels, batch = signal.shape
+    if batch == 1:
+        return xp.reshape(xp.reshape(signal, (nodes, channels)) @ weights.T, (nodes, -1, 1))
+    if batch >= min(weights.shape):
+        return _mix_at_each_node(xp, weights, signal)
+    rows = xp.reshape(signal.mT, (nodes * batch, channels))
+    return xp.reshape(rows @ weights.T, (nodes, batch, -1)).mT
 
 
 def dense_aggregate(xp: Namespace, operators: Array) -> Aggregate:

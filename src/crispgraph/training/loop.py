@@ -17,12 +17,14 @@ def train(
     steps: int,
     rate_rule: RateRule,
     progress: Progress | None = None,
+    until: Callable[[], bool] | None = None,
 ) -> list[float]:
     """Take `steps` gradient steps and return the loss of each.
 
     Args:
         loss_at: the loss of the next batch, given the share of training that is done.
         rate_rule: scales the learning rate with which each optimizer was made.
+        until: called after each step; training ends early when it returns True.
     """
     groups = [group for optimizer in optimizers for group in optimizer.param_groups]
     base_rates = [group.setdefault("initial_lr", group["lr"]) for group in groups]
@@ -42,4 +44,6 @@ def train(
             optimizer.zero_grad()
         if progress:
             progress(step + 1, steps)
+        if until and until():
+            break
     return losses

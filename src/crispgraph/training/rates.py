@@ -8,6 +8,10 @@ RateRule = Callable[[float, Sequence[float]], float]
 WARM_UP = 0.05
 
 
+def constant(done: float, losses: Sequence[float]) -> float:
+    return 1.0
+
+
 def warm_up_then_decay(done: float, losses: Sequence[float]) -> float:
     """Rises linearly to 1 over the first 5% of training, then falls linearly to 0."""
     return min(done / WARM_UP, (1 - done) / (1 - WARM_UP))

@@ -1,0 +1,23 @@
+"""What the graph commands share: reading their data, and not overwriting it."""
+
+from pathlib import Path
+
+from crispgraph.cli.output import note
+from crispgraph.core.errors import InputError
+from crispgraph.formats.graph_data import GraphsData, NodeData
+from crispgraph.formats.graph_files import files_in, holds_many_graphs, read_graph, read_graphs
+
+
+def inputs_of(data: Path, *others: Path | None) -> list[Path | None]:
+    return [*map(Path, files_in(data)), *others]
+
+
+def read_data(
+    path: Path, features: Path | None = None, labels: Path | None = None, directed: bool = False
+) -> NodeData | GraphsData:
+    many = holds_many_graphs(path)
+    if many and (features or labels or directed):
+        raise InputError(f"{path} is a TU folder, which is complete. Give only the folder.")
+    data = read_graphs(path) if many else read_graph(path, features, labels, directed)
+    note(*data.notes)
+    return data

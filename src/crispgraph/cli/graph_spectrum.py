@@ -1,0 +1,49 @@
+"""`crispgraph graph spectrum`."""
+
+from pathlib import Path
+
+from scipy.sparse.csgraph import connected_components
+
+from crispgraph.cli.arguments import check_outputs
+from crispgraph.cli.graph_reading import inputs_of, read_data
+from crispgraph.cli.output import note, show
+from crispgraph.core.errors import InputError
+from crispgraph.formats.graph_data import NodeData
+from crispgraph.graph.graph import Graph
+from crispgraph.graph.laplacians import kind_named
+
+PICTURES = (".png", ".svg", ".pdf")
+
+
+def run(
+    path: Path, k: int, kind: str, number: int | None, plot: Path | None, as_json: bool
+) -> None:
+    kind = kind_named(kind)
+    if plot and plot.suffix.lower() not in PICTURES:
+        raise InputError(f"{plot} is not a picture's name. End it in {', '.join(PICTURES)}.")
+    check_outputs([plot], inputs_of(path))
+    graph = _chosen_graph(path, number)
+    try:
+        eigenvalues = graph.spectrum(min(k, graph.n_nodes), kind).eigenvalues
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    components = connected_components(graph.adjacency, return_labels=False)
+    note(f"{graph.n_nodes:,} nodes, {graph.n_edges:,} edges; the {kind} Laplacian.")
+    if components > 1:
+        note(f"Each of the {components:,} connected components has an eigenvalue 0.")
+    if plot:
+        from crispgraph.report.graphs import save_figure, spectrum_figure
+
+        save_figure(spectrum_figure(graph, len(eigenvalues), kind), plot)
+        note(f"Wrote {plot}.")
+    result = {"nodes": graph.n_nodes, "edges": graph.n_edges, "components": components}
+    result |= {"kind": kind, "eigenvalues": eigenvalues.tolist()}
+    show(result, (f"{value:.8g}" for value in eigenvalues), as_json)
+
+
+def _chosen_graph(path: Path, number: int | None) -> Graph:
+    data = read_data(path)
+    graphs = [data.graph] if isinstance(data, NodeData) else data.graphs
+    if (number or 1) > len(graphs) or (number is None and len(graphs) > 1):
+        raise InputError(f"{path} has graphs 1 to {len(graphs):,}. Choose one with --graph.")
+    return graphs[(number or 1) - 1]

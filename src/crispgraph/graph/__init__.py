@@ -1,0 +1,1 @@
+"""Immutable weighted graphs and their operators, in NumPy and SciPy."""

@@ -1,0 +1,221 @@
+"""The weighted graph."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from crispgraph.core.chebyshev import chebyshev_series, chebyshev_sum, rescaled
+from crispgraph.core.errors import InputError
+from crispgraph.core.signals import along_rows
+from crispgraph.core.spectrum import Response, Spectrum, gains_of, spectrum_of
+from crispgraph.graph import adjacency as matrices
+from crispgraph.graph import laplacians
+
+Derived = TypeVar("Derived")
+DEFAULT_KIND = "unnormalised"
+
+
+class Graph:
+    """An immutable weighted graph: `adjacency[i, j]` is the weight of the edge from i to j.
+
+    The adjacency is SciPy sparse or dense, and repeated entries add up. Signals have the shape
+    (nodes,), (nodes, channels) or (..., nodes, channels). `kind` names a Laplacian:
+    "unnormalised" D − W, "symmetric" D^-½ (D − W) D^-½ or "random_walk" D⁻¹ (D − W).
+
+    >>> path = Graph.from_edges([(0, 1), (1, 2)])
+    >>> path.spectrum().eigenvalues.round(6)
+    array([0., 1., 3.])
+    >>> float(path.dirichlet_energy([0, 1, 3]))
+    5.0
+    """
+
+    def __init__(self, adjacency: Any) -> None:
+        self._adjacency = matrix = matrices.checked(adjacency)
+        for array in (matrix.data, matrix.indices, matrix.indptr):
+            array.flags.writeable = False
+        self._derived: dict[Hashable, Any] = {}
+
+    @staticmethod
+    def from_edge_index(
+        edge_index: ArrayLike, edge_weight: ArrayLike | None = None, n_nodes: int | None = None
+    ) -> "Graph":
+        """From PyTorch Geometric's (2, edges), which lists an undirected edge in each direction."""
+        ends = matrices.as_numpy(edge_index)
+        if ends.ndim != 2 or len(ends) != 2:
+            raise InputError(
+                f"An edge_index has shape (2, edges), not {ends.shape}. "
+                "For a list of pairs, use Graph.from_edges."
+            )
+        return Graph(matrices.from_ends(ends, edge_weight, n_nodes))
+
+    @staticmethod
+    def from_edges(
+        edges: ArrayLike,
+        weights: ArrayLike | None = None,
+        n_nodes: int | None = None,
+        directed: bool = False,
+    ) -> "Graph":
+        """From pairs (i, j). Repeats add up, but (i, j) with (j, i) is one undirected edge."""
+        pairs = matrices.as_numpy(edges)
+        if pairs.size and (pairs.ndim != 2 or pairs.shape[1] != 2):
+            raise InputError(
+                f"Edges have shape (edges, 2), not {pairs.shape}. Pass any weights separately."
+            )
+        matrix = matrices.from_ends(pairs.reshape(-1, 2).T, weights, n_nodes)
+        return Graph(matrix if directed else matrices.mirrored(matrix, weights is not None))
+
+    @staticmethod
+    def from_networkx(graph: Any, weight: str | None = "weight") -> "Graph":
+        """Node i is `list(graph)[i]`. Parallel edges add up, and a missing weight is 1."""
+        number = {node: position for position, node in enumerate(graph)}
+        edges = list(graph.edges(data=True))
+        if not graph.is_directed():
+            edges += [(target, source, data) for source, target, data in edges if source != target]
+        pairs = [(number[source], number[target]) for source, target, _ in edges]
+        weights = [data.get(weight, 1.0) for *_, data in edges]
+        return Graph.from_edges(pairs, weights, len(number), directed=True)
+
+    @staticmethod
+    def from_points(points: ArrayLike, neighbours: int = 8, width: float | None = None) -> "Graph":
+        """Join each point to its nearest, with weight exp(−(distance / width)²).
+
+        The width is by default the mean distance to a neighbour.
+        """
+        return Graph(matrices.nearest_neighbours(points, neighbours, width))
+
+    @property
+    def adjacency(self) -> sparse.csr_array:
+        """A read-only view of the weights."""
+        matrix = self._adjacency
+        return sparse.csr_array((matrix.data, matrix.indices, matrix.indptr), matrix.shape)
+
+    @property
+    def n_nodes(self) -> int:
+        return int(self._adjacency.shape[0])
+
+    @property
+    def n_edges(self) -> int:
+        """An undirected edge counts once."""
+        return int((self._adjacency if self.is_directed else sparse.triu(self._adjacency)).nnz)
+
+    @cached_property
+    def is_directed(self) -> bool:
+        """Whether an edge's two directions differ by more than float32 rounding."""
+        matrix = self._adjacency
+        return bool((abs(matrix - matrix.T) > 1e-6 * abs(matrix)).nnz)
+
+    @property
+    def degrees(self) -> np.ndarray:
+        """The total weight that leaves each node for another."""
+        return laplacians.without_loops(self._adjacency).sum(axis=1)
+
+    @property
+    def edge_index(self) -> np.ndarray:
+        """(2, entries): every direction of every edge, sorted by source and then target."""
+        return np.stack(self._adjacency.tocoo().coords).astype(np.int64)
+
+    @property
+    def edge_weight(self) -> np.ndarray:
+        """The weights, in the order of `edge_index`."""
+        return self._adjacency.data.copy()
+
+    def laplacian(self, kind: str = DEFAULT_KIND) -> sparse.csr_array:
+        stiffness, mass = self._pair(kind)
+        return laplacians.scaled(stiffness, 1 / mass, np.ones(self.n_nodes))
+
+    def gradient(self, signal: ArrayLike) -> np.ndarray:
+        """(∇f)ᵢⱼ = √(wᵢⱼ / 2) (fⱼ − fᵢ), with a row for each column of `edge_index`."""
+        return along_rows(self._incidence().__matmul__, signal, self.n_nodes)
+
+    def divergence(self, field: ArrayLike) -> np.ndarray:
+        """The negative adjoint of the gradient, so that Δ = −div ∇."""
+        incidence = self._incidence()
+        return -along_rows(incidence.T.__matmul__, field, incidence.shape[0], "edge direction")
+
+    def dirichlet_energy(self, signal: ArrayLike, kind: str = DEFAULT_KIND) -> np.ndarray:
+        """⟨f, Δf⟩ for each channel; unless symmetric, that is ½ Σᵢⱼ wᵢⱼ (fᵢ − fⱼ)²."""
+        stiffness, _ = self._pair(kind)
+        terms = along_rows(lambda f: (f.conj() * (stiffness @ f)).real, signal, self.n_nodes)
+        return terms.sum(axis=max(terms.ndim - 2, 0))
+
+    def spectrum(self, k: int | None = None, kind: str = DEFAULT_KIND) -> Spectrum:
+        """The k lowest eigenpairs. Without k, all of them, which takes nodes² memory."""
+        key = ("spectrum", k, laplacians.kind_named(kind))
+        return self.derived(key, lambda: spectrum_of(*self._pair(kind), k))
+
+    def filter(
+        self,
+        signal: ArrayLike,
+        response: Response,
+        terms: int | None = None,
+        kind: str = DEFAULT_KIND,
+    ) -> np.ndarray:
+        """τ(Δ) f, by a Chebyshev approximation that needs no eigenvectors.
+
+        Without `terms`, as many are used as bring the error to 1e-10 of the largest gain.
+        `spectrum().filter` is the exact filter.
+        """
+        laplacian, top = self.laplacian(kind), self.eigenvalue_bound(kind)
+        series = chebyshev_series(lambda eigenvalues: gains_of(response, eigenvalues), top, terms)
+        matrix = rescaled(laplacian, 0.0, top)
+        return along_rows(lambda f: chebyshev_sum(matrix, series, f), signal, self.n_nodes)
+
+    def eigenvalue_bound(self, kind: str = DEFAULT_KIND) -> float:
+        """A number that no eigenvalue exceeds."""
+        self.require("A Laplacian")
+        return laplacians.eigenvalue_bound(self._adjacency, laplacians.kind_named(kind))
+
+    def require(self, what: str, undirected: bool = True) -> None:
+        """Raise unless the weights are non-negative and, if asked, the same in both directions."""
+        matrix = self._adjacency
+        if (negative := matrix.data < 0).any():
+            raise InputError(
+                f"{matrices.describe_edge(matrix, negative)}. {what} needs weights of at least 0. "
+                "Remove such edges, or use the weights' absolute values."
+            )
+        if undirected and self.is_directed:
+            raise InputError(
+                f"{what} needs an undirected graph, and this one is directed. "
+                "Use graph.undirected(), or list every edge in both directions."
+            )
+
+    def undirected(self) -> "Graph":
+        """Each edge in both directions, with the mean weight where both were present."""
+        present = (self._adjacency != 0).astype(float)
+        return Graph((self._adjacency + self._adjacency.T) * (present + present.T).power(-1))
+
+    def derived(self, key: Hashable, build: Callable[[], Derived]) -> Derived:
+        """`build()`, computed once for this graph and key. Layers keep their operators here."""
+        if key not in self._derived:
+            self._derived[key] = build()
+        return self._derived[key]
+
+    def _pair(self, kind: str) -> tuple[sparse.csr_array, np.ndarray]:
+        self.require("A Laplacian")
+        symmetric = (self._adjacency + self._adjacency.T) / 2
+        return laplacians.stiffness_and_mass(symmetric, laplacians.kind_named(kind))
+
+    def _incidence(self) -> sparse.csr_array:
+        self.require("The gradient", undirected=False)
+        ends, roots = self.edge_index, np.sqrt(self._adjacency.data / 2)
+        places = (np.tile(np.arange(len(roots)), 2), ends.ravel())
+        return sparse.csr_array((np.append(-roots, roots), places), (len(roots), self.n_nodes))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Graph, (self._adjacency,)
+
+    def __repr__(self) -> str:
+        edges = f"{self.n_edges:,} {'directed ' * self.is_directed}edges"
+        return f"<{type(self).__name__}: {self.n_nodes:,} nodes, {edges}>"
+
+
+def check_graph(graph: object) -> None:
+    if not isinstance(graph, Graph):
+        raise InputError(
+            f"A Graph is needed, not a {type(graph).__name__}. Make it once, with "
+            "Graph(adjacency), Graph.from_edge_index or Graph.from_networkx, and reuse it."
+        )

@@ -1,0 +1,1 @@
+"""Classifying the nodes of a graph, or whole graphs."""

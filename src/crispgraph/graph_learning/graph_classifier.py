@@ -1,0 +1,205 @@
+"""The estimator that classifies whole graphs."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
+from typing import Any, Self
+
+import numpy as np
+import torch
+from sklearn.utils.validation import check_is_fitted
+from torch import Tensor
+
+from crispgraph.core.errors import InputError
+from crispgraph.graph.batch import GraphBatch
+from crispgraph.graph.graph import Graph, check_graph
+from crispgraph.graph_learning import labels as labelling
+from crispgraph.graph_learning.estimator import Estimator
+from crispgraph.graph_learning.features import Scaling, as_features, dense
+from crispgraph.graph_learning.graph_networks import LAYERS, GraphNetwork
+from crispgraph.training.loop import Progress, train
+from crispgraph.training.rates import constant
+from crispgraph.training.selection import BestEpoch
+
+Example = tuple[Graph, np.ndarray]
+Batch = tuple[Tensor, GraphBatch]
+BATCH = 64
+RATE = 0.005
+PATIENCE_STEPS = 120
+FEWEST_PATIENT_EPOCHS = 10
+
+
+class GraphClassifier(Estimator):
+    """Learns a label for each graph, from its structure and its nodes' features.
+
+    Features are a list with an array (nodes, channels) for each graph, or None. The model is the
+    mean of five networks, each of which holds out another fifth of the graphs to choose its epoch.
+
+    Args:
+        architecture: the layer: "powers" (W⁰ and W¹), "gcn", "chebnet" or "monet".
+        hidden: the channels of each layer.
+        layers: the number of convolutions.
+        epochs: the most epochs for each network.
+
+    >>> path, ring = Graph.from_edges([(0, 1), (1, 2)]), Graph.from_edges([(0, 1), (1, 2), (2, 0)])
+    >>> model = GraphClassifier(epochs=15).fit([path, ring] * 5, None, ["path", "ring"] * 5)
+    >>> model.predict([ring]).tolist()
+    ['ring']
+    """
+
+    KIND = "graph classifier"
+
+    def __init__(
+        self,
+        architecture: str = "powers",
+        hidden: int = 32,
+        layers: int = 3,
+        epochs: int = 100,
+        random_state: int | np.random.RandomState | None = 0,
+        device: str = "cpu",
+    ) -> None:
+        self.architecture = architecture
+        self.hidden = hidden
+        self.layers = layers
+        self.epochs = epochs
+        self.random_state = random_state
+        self.device = device
+
+    def fit(
+        self,
+        graphs: Sequence[Graph],
+        features: Any,
+        labels: Any,
+        validation: Any = None,
+        *,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Every graph needs a label; here −1 is a class like any other.
+
+        Args:
+            validation: positions or a mask of graphs that choose the epochs and never train.
+            progress: called with the epochs done and the most that there may be.
+        """
+        examples = _examples(graphs, features)
+        given = labelling.as_labels(labels, len(examples), "graph")
+        if None in given:
+            raise InputError(f"Graph {given.index(None)} has no label. Label it, or leave it out.")
+        classes, targets = labelling.encode(given)
+        with self._training(LAYERS) as (device, random):
+            masks = labelling.deal_folds(targets, random) == np.arange(labelling.FOLDS)[:, None]
+            if validation is not None:
+                masks[:] = labelling.validation_mask(validation, targets, classes)
+            nodes = np.concatenate([values for _, values in examples])
+            self.classes_, self.n_features_in_ = classes, nodes.shape[1] - 1
+            self.scaling_, self.architecture_ = Scaling.standard(nodes), self.architecture
+            examples = self._scaled(examples)
+            networks, right = self._build(self.architecture).to(device), []
+            report, total = progress or (lambda *_: None), len(masks) * self.epochs
+            for member, (network, held_out) in enumerate(zip(networks, masks, strict=True)):
+                done = count(member * self.epochs + 1)
+                on_epoch = lambda done=done: report(next(done), total)  # noqa: E731
+                right += self._fit_one(network, examples, targets, held_out, random, on_epoch)
+            self.network_ = networks
+            self.validation_score_ = float(np.mean(right)) if right else None
+        return self
+
+    def _fit_one(
+        self,
+        network: torch.nn.Module,
+        examples: list[Example],
+        targets: np.ndarray,
+        held_out: np.ndarray,
+        random: np.random.Generator,
+        on_epoch: Callable[[], None],
+    ) -> list[bool]:
+        """Train a network, and tell which of the held-out graphs it gets right."""
+        taught, checked = np.flatnonzero(~held_out), np.flatnonzero(held_out)
+        checks = [_batch(examples, rows, self.device) for rows in _in_batches(checked)]
+        steps, taken = math.ceil(len(taught) / BATCH), count(1)
+        lessons = (rows for _ in count() for rows in _in_batches(random.permutation(taught)))
+        best = BestEpoch(network, max(PATIENCE_STEPS // steps, FEWEST_PATIENT_EPOCHS))
+
+        def loss_at(done: float) -> Tensor:
+            rows = next(lessons)
+            scores = network.train()(*_batch(examples, rows, self.device))
+            answers = torch.from_numpy(targets[rows]).to(scores.device)
+            return torch.nn.functional.cross_entropy(scores, answers)
+
+        def has_peaked() -> bool:
+            if next(taken) % steps:
+                return False
+            on_epoch()
+            if not checks:
+                return False
+            predicted = _probabilities([network], checks)
+            return best.observe(labelling.validation_loss(predicted, targets[checked]))
+
+        optimizer = torch.optim.AdamW(network.parameters(), RATE, fused=True)
+        train(loss_at, [optimizer], self.epochs * steps, constant, until=has_peaked)
+        best.restore()
+        if not checks:
+            return []
+        return list(_probabilities([network], checks).argmax(axis=1) == targets[checked])
+
+    def predict_proba(self, graphs: Sequence[Graph], features: Any = None) -> np.ndarray:
+        """(graphs, classes)."""
+        check_is_fitted(self, "network_")
+        examples = _examples(graphs, features)
+        self._check_width(examples[0][1].shape[1] - 1)
+        examples = self._scaled(examples)
+        batches = (_batch(examples, rows, "cpu") for rows in _in_batches(np.arange(len(examples))))
+        return _probabilities(list(self.network_.children()), batches)
+
+    def predict(self, graphs: Sequence[Graph], features: Any = None) -> np.ndarray:
+        likeliest = self.predict_proba(graphs, features).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def score(self, graphs: Sequence[Graph], features: Any, labels: Any) -> float:
+        """The accuracy."""
+        truth = np.array(labelling.as_labels(labels, len(graphs), "graph"), dtype=object)
+        return float((self.predict(graphs, features) == truth).mean())
+
+    def _scaled(self, examples: list[Example]) -> list[Example]:
+        return [(graph, self.scaling_(values)) for graph, values in examples]
+
+    def _build(self, architecture: str) -> torch.nn.ModuleList:
+        sizes = (self.n_features_in_ + 1, self.hidden, self.layers, len(self.classes_))
+        members = [GraphNetwork(architecture, *sizes) for _ in range(labelling.FOLDS)]
+        return torch.nn.ModuleList(members)
+
+
+def _examples(graphs: Sequence[Graph], features: Any) -> list[Example]:
+    """Each graph with its features and, as a last column, the logarithm of its degrees."""
+    if isinstance(graphs, Graph) or not len(graphs):
+        raise InputError("Give a list of one or more graphs.")
+    if features is not None and len(features) != len(graphs):
+        raise InputError(
+            f"There are {len(graphs):,} graphs and {len(features):,} arrays of features. "
+            "Give one array (nodes, channels) for each graph, or None."
+        )
+    examples: list[Example] = []
+    for index, graph in enumerate(graphs):
+        check_graph(graph)
+        whose = f"The features of graph {index}"
+        own = [] if features is None else [as_features(features[index], graph.n_nodes, whose)]
+        values = np.column_stack([*map(dense, own), np.log1p(abs(graph.degrees))])
+        if examples and values.shape[1] != examples[0][1].shape[1]:
+            raise InputError(f"{whose} differ in number from graph 0's. Give all the same columns.")
+        examples.append((graph, values))
+    return examples
+
+
+def _in_batches(rows: np.ndarray) -> list[np.ndarray]:
+    """Even batches, so that none is a lone graph, which batch normalisation cannot learn from."""
+    return np.array_split(rows, math.ceil(len(rows) / BATCH)) if len(rows) else []
+
+
+def _batch(examples: list[Example], rows: np.ndarray, device: str) -> Batch:
+    graphs, values = zip(*(examples[row] for row in rows), strict=True)
+    return torch.from_numpy(np.concatenate(values)).to(device), GraphBatch(graphs)
+
+
+@torch.no_grad()
+def _probabilities(networks: list[torch.nn.Module], batches: Iterable[Batch]) -> np.ndarray:
+    votes = [torch.stack([network.eval()(*batch) for network in networks]) for batch in batches]
+    return torch.cat(votes, dim=1).softmax(dim=2).mean(dim=0).numpy(force=True)

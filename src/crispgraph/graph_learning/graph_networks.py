@@ -1,0 +1,54 @@
+"""The network that classifies whole graphs."""
+
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from torch import Tensor
+
+from crispgraph.graph.batch import GraphBatch
+from crispgraph.nn.layers.chebyshev import ChebConv
+from crispgraph.nn.layers.gcn import GCNConv
+from crispgraph.nn.layers.monet import MoNetConv
+from crispgraph.nn.layers.pooling import pool_graphs
+from crispgraph.nn.layers.power import PowerConv
+
+LAYERS: dict[str, Callable[..., torch.nn.Module]] = {
+    # Sums over neighbours can count them, where means cannot (Xu et al. 2019).
+    "powers": partial(PowerConv, terms=2, normalise=False),
+    "gcn": GCNConv,
+    "chebnet": partial(ChebConv, terms=3),
+    "monet": partial(MoNetConv, terms=3),
+}
+DROPOUT = 0.3
+
+
+class GraphNetwork(torch.nn.Module):
+    """Convolutions, then a perceptron on each layer's mean and sum over a graph's nodes."""
+
+    def __init__(
+        self, architecture: str, features: int, hidden: int, layers: int, classes: int
+    ) -> None:
+        super().__init__()
+        widths = [features] + [hidden] * layers
+        self.convolutions = torch.nn.ModuleList(
+            LAYERS[architecture](width, hidden, bias=False) for width in widths[:-1]
+        )
+        self.norms = torch.nn.ModuleList(torch.nn.BatchNorm1d(hidden) for _ in range(layers))
+        summary = 2 * sum(widths) + 1
+        self.head = torch.nn.Sequential(
+            torch.nn.BatchNorm1d(summary),
+            torch.nn.Linear(summary, hidden),
+            torch.nn.ReLU(),
+            torch.nn.Dropout(DROPOUT),
+            torch.nn.Linear(hidden, classes),
+        )
+
+    def forward(self, signal: Tensor, batch: GraphBatch) -> Tensor:
+        layers = [signal]
+        for convolution, norm in zip(self.convolutions, self.norms, strict=True):
+            layers.append(norm(convolution(layers[-1], batch)).relu())
+        sums = pool_graphs(torch.cat(layers, dim=1), batch, "sum")
+        sizes = signal.new_tensor(batch.sizes[:, None])
+        # Sizes have a long tail, which asinh tames as a logarithm would.
+        return self.head(torch.cat([sums / sizes, sums.asinh(), sizes.log()], dim=1))

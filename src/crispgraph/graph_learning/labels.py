@@ -1,0 +1,88 @@
+"""Labels, and the choice of those that validate."""
+
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from crispgraph.core.errors import InputError
+from crispgraph.graph.adjacency import as_numpy
+
+UNKNOWN = -1
+FOLDS = 5
+
+
+def as_labels(labels: Iterable[Any], count: int, thing: str) -> list[Any]:
+    """Plain strings and numbers, with None for a missing one."""
+    values = np.asarray(as_numpy(labels) if isinstance(labels, Tensor) else labels, dtype=object)
+    if values.shape != (count,):
+        raise InputError(
+            f"There are {count:,} {thing}s and labels of shape {values.shape}. "
+            f"Give one label for each {thing}."
+        )
+    plain = [v.item() if isinstance(v, np.generic | Tensor) else v for v in values.tolist()]
+    return [v if isinstance(v, str | Real) and v == v and v != "" else None for v in plain]
+
+
+def as_node_labels(labels: Iterable[Any], count: int) -> list[Any]:
+    # NumPy turns the −1 in a list of strings into "-1".
+    return [None if v in (UNKNOWN, "-1") else v for v in as_labels(labels, count, "node")]
+
+
+def encode(labels: list[Any]) -> tuple[np.ndarray, np.ndarray]:
+    """The classes, and each label's position among them, or `UNKNOWN`."""
+    distinct = set(labels) - {None}
+    if len({isinstance(label, str) for label in distinct}) > 1:
+        raise InputError("The labels mix strings and numbers. Use one or the other.")
+    if len(distinct) < 2:
+        raise InputError(
+            f"The known labels are {sorted(distinct)}, and a classifier needs at least two "
+            "classes. Label examples of another; for a node, −1 means unknown."
+        )
+    classes = sorted(distinct)
+    position = {label: index for index, label in enumerate(classes)}
+    return np.array(classes), np.array([position.get(label, UNKNOWN) for label in labels])
+
+
+def as_mask(chosen: Any, count: int) -> np.ndarray:
+    """From a boolean mask or a list of positions."""
+    values = as_numpy(chosen)
+    if values.dtype == bool and values.shape == (count,):
+        return values
+    if values.ndim != 1 or values.dtype.kind not in "iu" or not np.isin(values, range(count)).all():
+        raise InputError(f"Give a boolean mask of length {count}, or positions below {count}.")
+    return np.isin(np.arange(count), values)
+
+
+def validation_mask(validation: Any, targets: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    mask = as_mask(validation, len(targets)) & (targets != UNKNOWN)
+    if not mask.any():
+        raise InputError("Nothing in the validation set has a label. Give its labels too.")
+    if len(untaught := np.setdiff1d(targets[mask], targets[~mask])):
+        raise InputError(
+            f"Every example of {', '.join(map(str, classes[untaught]))} is marked for validation. "
+            "Leave some of each class to train on."
+        )
+    return mask
+
+
+def deal_folds(targets: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A stratified fold for each example; −1 if it is unlabelled or the only one of its class."""
+    counts = np.bincount(targets[targets != UNKNOWN])
+    spare = random.permutation(np.flatnonzero((targets != UNKNOWN) & (counts[targets] > 1)))
+    folds = np.full(len(targets), -1)
+    folds[spare[np.argsort(targets[spare], kind="stable")]] = np.arange(len(spare)) % FOLDS
+    return folds
+
+
+def validation_loss(probabilities: np.ndarray, targets: np.ndarray) -> float:
+    """The error rate plus the Brier score.
+
+    The first alone is too coarse on few examples, and cross-entropy would stop at the first
+    confident mistakes, long before accuracy peaks.
+    """
+    right = probabilities[np.arange(len(targets)), targets]
+    brier = ((probabilities**2).sum(axis=1) - 2 * right + 1).mean()
+    return float(brier + (probabilities.argmax(axis=1) != targets).mean())

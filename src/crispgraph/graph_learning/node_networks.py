@@ -1,0 +1,86 @@
+"""The networks that classify nodes, and how each is trained."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import torch
+from torch import Tensor
+
+from crispgraph.graph.graph import Graph
+from crispgraph.nn.bases.polynomial import PolynomialBasis
+from crispgraph.nn.layers.base import Signal, glorot
+from crispgraph.nn.layers.chebyshev import ChebConv
+from crispgraph.nn.layers.gcn import GCNConv, renormalised
+from crispgraph.nn.layers.monet import MoNetConv
+from crispgraph.nn.layers.power import PowerConv
+from crispgraph.nn.sparse.matrix import SparseMatrix
+
+HOPS = 10
+RESTART = 0.1
+
+
+class _Dense(torch.nn.Module):
+    """A layer that ignores the graph."""
+
+    def __init__(self, in_channels: int, out_channels: int) -> None:
+        super().__init__()
+        self.weight = glorot(out_channels, in_channels, generator=None)
+        self.bias = torch.nn.Parameter(torch.zeros(out_channels))
+
+    def forward(self, signal: Signal, graph: Graph) -> Tensor:
+        return signal @ self.weight.T + self.bias
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Two layers, trained on the whole graph with Adam.
+
+    Attributes:
+        diffuses: spread the class scores by personalised PageRank (Gasteiger et al. 2019).
+        consistency: the weight of a loss on every node, labelled or not, that asks the network
+            under dropout to agree with its own sharpened predictions (after Feng et al. 2020).
+    """
+
+    layer: Callable[[int, int], torch.nn.Module]
+    hidden: int = 16
+    epochs: int = 200
+    dropout: float = 0.5
+    rate: float = 0.01
+    decay: float = 5e-4
+    diffuses: bool = False
+    consistency: float = 0.0
+
+
+RECIPES = {
+    "diffusion": Recipe(_Dense, hidden=64, epochs=300, diffuses=True, consistency=1.0),
+    "powers": Recipe(partial(PowerConv, terms=3), hidden=32),
+    "gcn": Recipe(GCNConv),
+    "chebnet": Recipe(partial(ChebConv, terms=2)),
+    "monet": Recipe(partial(MoNetConv, terms=3)),
+}
+
+
+class NodeNetwork(torch.nn.Module):
+    def __init__(self, recipe: Recipe, features: int, classes: int) -> None:
+        super().__init__()
+        self.dropout, self.diffuses = recipe.dropout, recipe.diffuses
+        self.first = recipe.layer(features, recipe.hidden)
+        self.second = recipe.layer(recipe.hidden, classes)
+
+    def forward(self, signal: Signal, graph: Graph) -> Tensor:
+        # Words are redundant and can be dropped; one of a few measurements cannot.
+        if isinstance(signal, SparseMatrix):
+            signal = signal.dropout(self.dropout, self.training)
+        hidden = self.first(signal, graph).relu()
+        if self.training:
+            # Several times faster on a CPU than `torch.dropout`, which draws Bernoulli numbers.
+            hidden = hidden * torch.rand_like(hidden).ge_(self.dropout).div_(1 - self.dropout)
+        scores = self.second(hidden, graph)
+        return _page_rank(scores, graph) if self.diffuses else scores
+
+
+def _page_rank(scores: Tensor, graph: Graph) -> Tensor:
+    shares = [RESTART * (1 - RESTART) ** hop for hop in range(HOPS)] + [(1 - RESTART) ** HOPS]
+    parts = scores.new_tensor(shares)[:, None] * scores[:, None]
+    return PolynomialBasis(renormalised(graph), HOPS + 1).collect(parts)

@@ -1,0 +1,1 @@
+"""Layers on graphs. Each takes a signal (..., nodes, channels) and a `Graph` or `GraphBatch`."""

@@ -1,0 +1,105 @@
+"""Message passing, with vertex and edge decoration (Battaglia et al. 2016)."""
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
+
+from crispgraph.core.errors import InputError
+from crispgraph.core.memory import check_memory
+from crispgraph.graph.adjacency import as_numpy
+from crispgraph.graph.graph import Graph
+from crispgraph.nn.layers.base import batch_last, check_signal
+from crispgraph.nn.layers.power import incoming
+
+
+class MessagePassing(torch.nn.Module):
+    """h′ⱼ = update([hⱼ, cⱼ]), where cⱼ = Σᵢ wᵢⱼ mᵢⱼ sums over the edges into j.
+
+    Without a `message` module, mᵢⱼ = hᵢ, and nothing is stored for each edge. With one,
+    mᵢⱼ = message([hᵢ, hⱼ, eᵢⱼ]), where the edge features e are optional. Brackets concatenate
+    channels. The graph may be directed, and its weights negative.
+
+    >>> layer = MessagePassing(update=torch.nn.Identity())
+    >>> layer(torch.tensor([[1.0], [5.0]]), Graph.from_edges([(0, 1)], weights=[2]))
+    tensor([[ 1., 10.],
+            [ 5.,  2.]])
+    """
+
+    def __init__(self, update: torch.nn.Module, message: torch.nn.Module | None = None) -> None:
+        super().__init__()
+        self.update, self.message = update, message
+
+    def forward(self, signal: Tensor, graph: Graph, edges: Tensor | None = None) -> Tensor:
+        """`edges` is (..., entries, channels), with a row for each column of `graph.edge_index`."""
+        return self.decorate(signal, graph, edges)[0]
+
+    def decorate(
+        self, signal: Tensor, graph: Graph, edges: Tensor | None = None
+    ) -> tuple[Tensor, Tensor | None]:
+        """The new vertex features, and the messages as new edge features for a next layer."""
+        check_signal(signal, graph)
+        if self.message is None:
+            if edges is not None:
+                raise InputError("Edge features need a message module. Pass one to the layer.")
+            matrix, messages = incoming(graph), None
+            sums = batch_last(lambda h: (matrix @ h.flatten(1)).view(h.shape), signal)
+        else:
+            messages, sums = _send(self.message, signal, graph, edges)
+        return self.update(torch.cat([signal, sums], dim=-1)), messages
+
+
+def _send(
+    message: torch.nn.Module, signal: Tensor, graph: Graph, edges: Tensor | None
+) -> tuple[Tensor, Tensor]:
+    ends, weights = graph.derived("edges", lambda: (graph.edge_index, graph.edge_weight))
+    if signal.is_cpu:
+        size = 16.0 * len(weights) * signal.numel() / graph.n_nodes
+        check_memory(size, "A message for each edge", "Use fewer channels or signals at a time.")
+    sources, targets = torch.from_numpy(ends).to(signal.device)
+    inputs = [signal.index_select(-2, sources), signal.index_select(-2, targets)]
+    if edges is not None:
+        if edges.ndim < 2 or edges.shape[-2] != len(weights):
+            raise InputError(
+                f"The edge features have shape {tuple(edges.shape)}, and need {len(weights)} rows, "
+                "one for each column of graph.edge_index. nn.arrange_edges puts them in order."
+            )
+        inputs.append(edges.expand(*signal.shape[:-2], -1, -1))
+    messages = message(torch.cat(inputs, dim=-1))
+    sums = messages.new_zeros(*signal.shape[:-1], messages.shape[-1])
+    weighted = messages * torch.from_numpy(weights).to(messages)[:, None]
+    return messages, sums.index_add(-2, targets, weighted)
+
+
+class InteractionConv(MessagePassing):
+    """An interaction network's layer: message and update are perceptrons of two layers.
+
+    >>> graph = Graph.from_edges([(0, 1)])
+    >>> InteractionConv(3, 8, edge_channels=1)(torch.ones(2, 3), graph, torch.ones(2, 1)).shape
+    torch.Size([2, 8])
+    """
+
+    def __init__(self, in_channels: int, out_channels: int, edge_channels: int = 0) -> None:
+        def perceptron(inputs: int) -> torch.nn.Module:
+            first, second = (torch.nn.Linear(n, out_channels) for n in (inputs, out_channels))
+            return torch.nn.Sequential(first, torch.nn.ReLU(), second)
+
+        update = perceptron(in_channels + out_channels)
+        super().__init__(update, message=perceptron(2 * in_channels + edge_channels))
+
+
+def arrange_edges(graph: Graph, edge_index: ArrayLike, features: Tensor) -> Tensor:
+    """Features listed by your own (2, edges), put in the order of `graph.edge_index`.
+
+    An edge listed in one direction only has the same features in both. Repeats are averaged.
+    """
+    sources, targets = as_numpy(edge_index).astype(np.int64)
+    listed, row = np.unique(sources * graph.n_nodes + targets, return_inverse=True)
+    ends = graph.edge_index
+    forward, backward = ends[0] * graph.n_nodes + ends[1], ends[1] * graph.n_nodes + ends[0]
+    wanted = np.where(np.isin(forward, listed), forward, backward)
+    if len(features) != len(sources) or not np.isin(wanted, listed).all():
+        raise InputError("Give a row of features for each listed edge, and list all the graph's.")
+    rows = torch.from_numpy(row).to(features.device)
+    sums = features.new_zeros(len(listed), features.shape[1]).index_add(0, rows, features)
+    return (sums / rows.bincount()[:, None])[listed.searchsorted(wanted)]
