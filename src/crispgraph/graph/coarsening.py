@@ -45,8 +45,8 @@ def coarsen(graph: Graph, levels: int = 1, seed: int = 0) -> Coarsening:
 
     Nodes of low degree choose first, as they have the least choice. The seed breaks ties.
 
-    >>> coarsen(Graph.from_edges([(0, 2), (2, 1)], weights=[3, 1])).order
-    array([ 1, -1,  0,  2])
+    >>> coarsen(Graph.from_edges([(0, 2), (2, 1)], weights=[1, 3])).order
+    array([ 0,  2,  1, -1])
     """
     check_graph(graph)
     graph.require("Coarsening")

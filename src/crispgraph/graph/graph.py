@@ -34,9 +34,7 @@ class Graph:
     """
 
     def __init__(self, adjacency: Any) -> None:
-        self._adjacency = matrix = matrices.checked(adjacency)
-        for array in (matrix.data, matrix.indices, matrix.indptr):
-            array.flags.writeable = False
+        self._adjacency = matrices.checked(adjacency)
         self._derived: dict[Hashable, Any] = {}
 
     @staticmethod
@@ -89,9 +87,8 @@ class Graph:
 
     @property
     def adjacency(self) -> sparse.csr_array:
-        """A read-only view of the weights."""
-        matrix = self._adjacency
-        return sparse.csr_array((matrix.data, matrix.indices, matrix.indptr), matrix.shape)
+        """A copy of the weights."""
+        return self._adjacency.copy()
 
     @property
     def n_nodes(self) -> int:

@@ -18,6 +18,7 @@ from crispgraph.nn.sparse.matrix import SparseMatrix
 
 HOPS = 10
 RESTART = 0.1
+DENSE_DROPOUT = 0.5
 
 
 class _Dense(torch.nn.Module):
@@ -37,15 +38,16 @@ class Recipe:
     """Two layers, trained on the whole graph with Adam.
 
     Attributes:
+        dropout: on the input and the hidden layer, where the features are sparse counts.
         diffuses: spread the class scores by personalised PageRank (Gasteiger et al. 2019).
         consistency: the weight of a loss on every node, labelled or not, that asks the network
             under dropout to agree with its own sharpened predictions (after Feng et al. 2020).
     """
 
     layer: Callable[[int, int], torch.nn.Module]
-    hidden: int = 16
+    hidden: int = 32
     epochs: int = 200
-    dropout: float = 0.5
+    dropout: float = 0.8
     rate: float = 0.01
     decay: float = 5e-4
     diffuses: bool = False
@@ -53,10 +55,10 @@ class Recipe:
 
 
 RECIPES = {
-    "diffusion": Recipe(_Dense, hidden=64, epochs=300, diffuses=True, consistency=1.0),
-    "powers": Recipe(partial(PowerConv, terms=3), hidden=32),
-    "gcn": Recipe(GCNConv),
-    "chebnet": Recipe(partial(ChebConv, terms=2)),
+    "diffusion": Recipe(_Dense, hidden=64, epochs=400, diffuses=True, consistency=1.0),
+    "powers": Recipe(partial(PowerConv, terms=3)),
+    "gcn": Recipe(GCNConv, hidden=16, dropout=0.5),
+    "chebnet": Recipe(partial(ChebConv, terms=3)),
     "monet": Recipe(partial(MoNetConv, terms=3)),
 }
 
@@ -71,11 +73,13 @@ class NodeNetwork(torch.nn.Module):
     def forward(self, signal: Signal, graph: Graph) -> Tensor:
         # Words are redundant and can be dropped; one of a few measurements cannot.
         if isinstance(signal, SparseMatrix):
-            signal = signal.dropout(self.dropout, self.training)
+            share, signal = self.dropout, signal.dropout(self.dropout, self.training)
+        else:
+            share = DENSE_DROPOUT
         hidden = self.first(signal, graph).relu()
         if self.training:
             # Several times faster on a CPU than `torch.dropout`, which draws Bernoulli numbers.
-            hidden = hidden * torch.rand_like(hidden).ge_(self.dropout).div_(1 - self.dropout)
+            hidden = hidden * torch.rand_like(hidden).ge_(share).div_(1 - share)
         scores = self.second(hidden, graph)
         return _page_rank(scores, graph) if self.diffuses else scores
 

@@ -24,10 +24,11 @@ def positions_of(graph: Graph) -> np.ndarray:
 
     A layout by eigenvectors would crush most nodes of a social network into one spot.
     """
-    hops = [dijkstra(graph.adjacency, indices=0, unweighted=True)]
+    adjacency = graph.adjacency
+    hops = [dijkstra(adjacency, indices=0, unweighted=True)]
     for _ in range(min(PIVOTS, graph.n_nodes)):
         farthest = np.min(hops, axis=0).argmax()
-        hops.append(dijkstra(graph.adjacency, indices=farthest, unweighted=True))
+        hops.append(dijkstra(adjacency, indices=farthest, unweighted=True))
     squares = np.transpose(hops) ** 2
     squares -= squares.mean(axis=0)
     squares -= squares.mean(axis=1, keepdims=True)

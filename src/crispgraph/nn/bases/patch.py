@@ -14,6 +14,7 @@ from torch import Tensor
 
 from crispgraph.nn.convolution import TwoWayBasis
 from crispgraph.nn.sparse import kernels
+from crispgraph.nn.sparse.lanes import LANES
 from crispgraph.nn.sparse.matrix import SparseMatrix, empty, is_compiled_for
 
 
@@ -50,6 +51,13 @@ class Patches:
         into = empty(parts, self.matrix.shape[0], parts.shape[2])
         return self.run(kernels.collect, table, parts, into)
 
+    def correlate(self, parts: Tensor, signal: Tensor) -> Tensor:
+        # Where few places serve many entries, the lanes are added up once, at the end.
+        places, terms = len(self.coordinates), parts.shape[1]
+        lanes = LANES if places * LANES <= len(self.places) else 1
+        sums = parts.new_zeros(places, terms, lanes)
+        return self.run(kernels.correlate, parts, signal, sums).sum(dim=2)
+
 
 class _PatchProduct(torch.autograd.Function):
     """Spreads a signal (nodes, width), or collects parts (nodes, terms, width)."""
@@ -70,7 +78,7 @@ class _PatchProduct(torch.autograd.Function):
             side, pair = (
                 (patches, (gradient, given)) if given.ndim == 2 else (flipped, (given, gradient))
             )
-            of_table = side.run(kernels.correlate, *pair, table.new_zeros(table.shape))
+            of_table = side.correlate(*pair)
         if context.needs_input_grad[1]:
             of_given = (flipped.collect if given.ndim == 2 else flipped.spread)(table, gradient)
         return of_table, of_given, None
@@ -92,7 +100,7 @@ class PatchBasis(TwoWayBasis):
     def _apply(self, given: Tensor) -> Tensor:
         table = self.table.to(given.dtype)
         if is_compiled_for(given):
-            return _PatchProduct.apply(table, given, self.patches)
+            return _PatchProduct.apply(table, given.contiguous(), self.patches)
         rows, columns, values = self.patches.matrix.entries(given)
         weights = values[:, None] * table[self.patches.places.astype(np.int64)]
         formula = "ek,ew->ekw" if given.ndim == 2 else "ek,ekw->ew"
@@ -121,6 +129,6 @@ class Gaussians(torch.nn.Module):
         self.whitening = torch.nn.Parameter(torch.eye(dimensions).repeat(terms, 1, 1) / width)
 
     def forward(self, points: Float[Tensor, "places dimensions"]) -> Float[Tensor, "places terms"]:
-        whitened = self.whitening.mT @ (points.T - self.means[:, :, None])
+        whitened = torch.bmm(self.whitening.mT, points.T - self.means.unsqueeze(2))
         # Past this the weight is nothing, and subnormal numbers would slow every later product.
-        return (whitened * whitened).sum(dim=1).clamp(max=100.0).mul(-0.5).exp().T.contiguous()
+        return (whitened * whitened).sum(dim=1).T.clamp(max=100.0).mul_(-0.5).exp_()

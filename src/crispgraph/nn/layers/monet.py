@@ -64,5 +64,10 @@ class MoNetConv(GraphConv):
         return PatchBasis(patches, self.gaussians(points))
 
     def forward(self, signal: Signal, graph: Graph) -> Tensor:
-        output = super().forward(signal, graph)
-        return output if self.root is None else output + signal @ self.root.T
+        if self.root is None:
+            return super().forward(signal, graph)
+        self._check(signal, graph)
+        output = self._convolve(signal, self.basis(graph))
+        if isinstance(signal, Tensor):
+            return output + torch.nn.functional.linear(signal, self.root, self.bias)
+        return self._biased(output + signal @ self.root.T)

@@ -109,7 +109,10 @@ def correlate(
     signal: ndarray,
     into: ndarray,
 ) -> None:
-    """into[placeᵢⱼ, k] += aᵢⱼ ⟨parts[i, k], signal[j]⟩: the gradient of the table."""
+    """into[placeᵢⱼ, k] += aᵢⱼ ⟨parts[i, k], signal[j]⟩: the gradient of the table.
+
+    `into` has a last axis, of 1 or of `LANES` partial sums.
+    """
     rows, terms, width = parts.shape
     for row in range(rows):
         for start in range(0, width, LANES):
@@ -120,4 +123,9 @@ def correlate(
                 sent = add_product(blank, values[entry], sent)
                 for term in range(terms):
                     part = load(parts, (row * terms + term) * width + start, count)
-                    into[place, term] += add_up(add_product(blank, part, sent))
+                    if into.shape[2] == 1:
+                        into[place, term, 0] += add_up(add_product(blank, part, sent))
+                    else:
+                        offset = (place * terms + term) * LANES
+                        total = add_product(load(into, offset, LANES), part, sent)
+                        store(into, offset, LANES, total)

@@ -1,0 +1,133 @@
+import pickle
+import shutil
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from crispgraph import InputError, read_graph, read_graphs
+
+EDGES = "ann,bob\nbob,joann\njoann,ann\n"
+TU = {"A": "1, 3\n3, 1\n2, 4\n4, 2\n", "graph_indicator": "1\n2\n1\n2\n2\n"}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(**tables):
+        for name, text in tables.items():
+            (tmp_path / f"{name}.csv").write_bytes(text.encode())
+        return read_graph(tmp_path)
+
+    return read
+
+
+@pytest.fixture
+def read_set(tmp_path):
+    def read(**files):
+        for name, text in (TU | files).items():
+            (tmp_path / f"SET_{name}.txt").write_text(text)
+        return read_graphs(tmp_path)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        EDGES,
+        "source,target\n" + EDGES,
+        "\ufeffFriends;\r\n;\r\nFrom;To\r\n" + EDGES.replace(",", ";").replace("\n", "\r\n"),
+        "# Three nodes\n# FromNodeId\tToNodeId\n" + EDGES.replace(",", "\t"),
+        "% sym unweighted\n" + EDGES.replace(",", " "),
+        ",Target,Source\n0,bob,ann\n1,joann,bob\n2,ann,joann\n",
+        "source,target\nann,bob\nsource,target\nbob,joann\njoann,ann\nbob,ann\n",
+        "who,whom,weight\n" + EDGES.replace("\n", ",1.0\n"),
+    ],
+)
+def test_edges_as_people_save_them(read, text):
+    data = read(edges=text)
+    assert data.ids == ["ann", "bob", "joann"]
+    assert_array_equal(data.graph.adjacency.toarray(), 1 - np.eye(3))
+
+
+def test_ids_are_text_and_tables_are_joined_by_them(read):
+    data = read(
+        edges="007;7;0,5\n7;NA;2\n",
+        features="id,age,size\nNA,1,2\n7,3,4\nalone,5,6\n007,7,8\n",
+        labels="node,class,split\n007,spy,train\n7,?,\nNA,None,val\n",
+    )
+    assert data.ids == ["NA", "7", "alone", "007"]
+    assert data.graph.degrees.tolist() == [2, 2.5, 0, 0.5]
+    assert (data.feature_names, data.features[:, 0].tolist()) == (["age", "size"], [1, 3, 5, 7])
+    assert data.labels.tolist() == ["None", None, None, "spy"]
+    assert data.labelled("validation").tolist() == [0]
+
+
+def test_unfamiliar_headers_are_told_from_rows_by_the_ids(read):
+    data = read(edges="who,whom\n1,2\n2,3\n", labels="person,team\n1,red\n3,blue\n")
+    assert (data.ids, data.labels.tolist()) == (["1", "2", "3"], ["red", None, "blue"])
+
+
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        ({"edges": "who,whom\n" + EDGES}, "line 1: 'who' and 'whom' occur nowhere else"),
+        ({"edges": "a,b,1\nb,a,2\n"}, "between 'a' and 'b' has weight 1 one way"),
+        ({"edges": "a,b,1\nb,c,\nc,a,1\n"}, "line 2: column 3 has no number"),
+        ({"edges": "source,target\na,b\n,c\nc,a\n"}, "line 3: a node's id is missing"),
+        ({"edges": "1,2,3,4\n"}, "4 values"),
+        ({"features": "ann,1\nbob,2\n"}, "line 2: node 'joann' is not in"),
+        (
+            {"features": "ann,1\nbob,2\njoann,3\nann,4\n"},
+            "line 4: 'ann' has other values on line 1",
+        ),
+        ({"labels": "id,label\nx,a\ny,b\n"}, "line 2: node 'x' is not in any edge"),
+        ({"labels": "id,label,split\nann,a,later\n"}, "'later' is not a split"),
+    ],
+)
+def test_mistakes_in_tables_are_named(read, tables, message):
+    with pytest.raises(InputError, match=message):
+        read(**{"edges": EDGES} | tables)
+
+
+def test_tu_nodes_need_not_be_sorted_by_graph(read_set):
+    data = read_set(node_labels="5\n9\n9\n5\n5\n", graph_labels="-1\n1\n")
+    assert [graph.degrees.tolist() for graph in data.graphs] == [[1, 1], [1, 1, 0]]
+    assert data.features[1].tolist() == [[0, 1], [1, 0], [1, 0]]
+    assert data.labels.tolist() == ["-1", "1"]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"A": "1, 3\n0, 2\n"}, "line 2: there is no such node"),
+        ({"A": "1, 2\n"}, "joins two graphs"),
+        ({"graph_labels": "1\n"}, "calls for 2"),
+    ],
+)
+def test_mistakes_in_tu_files_are_named(read_set, files, message):
+    with pytest.raises(InputError, match=message):
+        read_set(**files)
+
+
+def test_real_sets(shared_data):
+    planetoid, text = (read_graph(shared_data / "graphs" / n) for n in ("planetoid", "cora-linqs"))
+    assert [len(planetoid.labelled(s)) for s in ("train", "validation", "test")] == [140, 500, 1000]
+
+    def papers(data):
+        """What does not depend on numbering: each paper's degree, words and class size."""
+        _, classes, sizes = np.unique(data.labels, return_inverse=True, return_counts=True)
+        words = data.features @ np.arange(1433.0)
+        return sorted(zip(data.graph.degrees, words, sizes[classes], strict=True))
+
+    assert papers(planetoid) == papers(text)
+    mutag = read_graphs(shared_data / "graphs" / "MUTAG")
+    assert (len(mutag.graphs), sum(graph.n_edges for graph in mutag.graphs)) == (188, 3721)
+
+
+def test_a_planetoid_pickle_runs_no_code(shared_data, tmp_path):
+    for path in (shared_data / "graphs" / "planetoid").iterdir():
+        shutil.copyfile(path, tmp_path / path.name)
+    (tmp_path / "ind.cora.graph").write_bytes(pickle.dumps(print))
+    with pytest.raises(InputError, match="only plain data"):
+        read_graph(tmp_path)
