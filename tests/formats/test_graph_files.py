@@ -41,6 +41,8 @@ def read_set(tmp_path):
         "% sym unweighted\n" + EDGES.replace(",", " "),
         ",Target,Source\n0,bob,ann\n1,joann,bob\n2,ann,joann\n",
         "source,target\nann,bob\nsource,target\nbob,joann\njoann,ann\nbob,ann\n",
+        "People,,Tie\nsource,target,weight\n" + EDGES.replace("\n", ",1\n"),
+        "sep=,\n" + EDGES,
         "who,whom,weight\n" + EDGES.replace("\n", ",1.0\n"),
     ],
 )
@@ -61,6 +63,23 @@ def test_ids_are_text_and_tables_are_joined_by_them(read):
     assert (data.feature_names, data.features[:, 0].tolist()) == (["age", "size"], [1, 3, 5, 7])
     assert data.labels.tolist() == ["None", None, None, "spy"]
     assert data.labelled("validation").tolist() == [0]
+
+
+def test_spellings_are_merged_if_sure_and_otherwise_noted(read):
+    data = read(edges="1.0,Zoë\n1.000e+00,Zoe\u0308\n1,ZOË\n", labels="id,label\n1,2.0\nZoë,-1.0\n")
+    assert (data.ids, data.labels.tolist()) == (["1", "Zoë", "ZOË"], ["2", None, None])
+    assert any("'Zoë' and 'ZOË' count as two" in note for note in data.notes)
+
+
+def test_a_row_that_looks_like_a_header_is_kept(read):
+    data = read(edges="cat,name\nfrom,cat\nfrom,to\n", features="cat,1\nname,2\nfrom,3\nto,4\n")
+    assert (data.graph.n_edges, data.features.ravel().tolist()) == (3, [1, 2, 3, 4])
+
+
+def test_text_columns_are_left_out_with_a_note(read):
+    data = read(edges="1,2\n", features="id,remark,age\n1,,30\n2,new,40\n")
+    assert data.feature_names == ["age"]
+    assert "'remark'" in data.notes[0]
 
 
 def test_unfamiliar_headers_are_told_from_rows_by_the_ids(read):
@@ -101,6 +120,7 @@ def test_tu_nodes_need_not_be_sorted_by_graph(read_set):
     ("files", "message"),
     [
         ({"A": "1, 3\n0, 2\n"}, "line 2: there is no such node"),
+        ({"A": ",2\n,1\n"}, "column 1 has no number"),
         ({"A": "1, 2\n"}, "joins two graphs"),
         ({"graph_labels": "1\n"}, "calls for 2"),
     ],

@@ -72,7 +72,9 @@ def predict(
 @app.command()
 def spectrum(
     data: Data,
-    k: Annotated[int, typer.Option("-k", min=1, help="How many of the lowest eigenvalues.")] = 16,
+    k: Annotated[
+        int | None, typer.Option("-k", min=1, help="How many; by default, the zeros and 15 more.")
+    ] = None,
     kind: Annotated[
         str, typer.Option(help="unnormalised, symmetric or random_walk.")
     ] = "symmetric",

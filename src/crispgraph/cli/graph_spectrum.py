@@ -13,21 +13,24 @@ from crispgraph.graph.graph import Graph
 from crispgraph.graph.laplacians import kind_named
 
 PICTURES = (".png", ".svg", ".pdf")
+NONZERO_BY_DEFAULT = 15
+MOST_BY_DEFAULT = 128
 
 
 def run(
-    path: Path, k: int, kind: str, number: int | None, plot: Path | None, as_json: bool
+    path: Path, k: int | None, kind: str, number: int | None, plot: Path | None, as_json: bool
 ) -> None:
     kind = kind_named(kind)
     if plot and plot.suffix.lower() not in PICTURES:
         raise InputError(f"{plot} is not a picture's name. End it in {', '.join(PICTURES)}.")
     check_outputs([plot], inputs_of(path))
     graph = _chosen_graph(path, number)
+    components = connected_components(graph.adjacency, return_labels=False)
+    k = k or min(components + NONZERO_BY_DEFAULT, MOST_BY_DEFAULT)
     try:
         eigenvalues = graph.spectrum(min(k, graph.n_nodes), kind).eigenvalues
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    components = connected_components(graph.adjacency, return_labels=False)
     note(f"{graph.n_nodes:,} nodes, {graph.n_edges:,} edges; the {kind} Laplacian.")
     if components > 1:
         note(f"Each of the {components:,} connected components has an eigenvalue 0.")

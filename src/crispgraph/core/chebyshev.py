@@ -20,7 +20,7 @@ def chebyshev_series(
     points = 4 * MOST_TERMS
     # These points include both ends, so a narrow peak at λ = 0 is never overlooked.
     values = function(top / 2 * (1 + np.cos(np.linspace(0, np.pi, points + 1))))
-    series = fft.dct(values.astype(float), type=1)[: 2 * MOST_TERMS] / points
+    series = fft.dct(1.0 * values, type=1)[: 2 * MOST_TERMS] / points
     series[0] /= 2
     if terms is None:
         errors = np.cumsum(abs(series)[::-1])[::-1]

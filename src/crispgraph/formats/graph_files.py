@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from crispgraph.formats.files import TABLE_SUFFIXES, split_name
 from crispgraph.formats.graph_data import GraphsData, NodeData
 from crispgraph.formats.graph_tables import EdgeTable, NodeTable, read_edges, read_nodes
 from crispgraph.formats.planetoid import read_planetoid
+from crispgraph.formats.take import word_key
 from crispgraph.formats.tu import read_tu
 from crispgraph.graph.adjacency import from_ends, mirrored
 from crispgraph.graph.graph import Graph
@@ -116,6 +118,9 @@ def _joined(
         )
     labels, splits = _labels(labelled, described, number, notes)
     ids = list(number)
+    notes += _lookalikes("ids", ids) + _lookalikes("labels", filter(None, labels))
+    if len(alone := np.flatnonzero(np.bincount(ends, minlength=len(ids)) == 0)):
+        notes.append(f"Nodes in no edge: {len(alone):,}, such as {ids[alone[0]]!r}.")
 
     matrix = from_ends(ends.reshape(-1, 2).T, edges.weights, len(ids))
     try:
@@ -134,6 +139,14 @@ def _joined(
         features[[number[id] for id in described.ids]] = described.features
     names = described.feature_names if described else None
     return NodeData(graph, ids, features, names, labels, splits, notes)
+
+
+def _lookalikes(what: str, words: Iterable[str]) -> list[str]:
+    seen: dict[str, str] = {}
+    for word in dict.fromkeys(words):
+        if (twin := seen.setdefault(word_key(word), word)) != word:
+            return [f"The {what} {twin!r} and {word!r} count as two. If they are one, spell it so."]
+    return []
 
 
 def _labels(
@@ -159,11 +172,6 @@ def _labels(
             home = described.table.source if described else "any edge"
             complaint = f"node {labelled.ids[strangers[0]]!r} is not in {home}. Correct the id."
             raise labelled.table.error(strangers[0], complaint)
-        if strangers:
-            notes.append(
-                f"{source}: {len(strangers):,} nodes, such as {labelled.ids[strangers[0]]!r}, "
-                "are in no edge."
-            )
         for row in strangers:
             number.setdefault(labelled.ids[row], len(number))
         if "-1" in words:

@@ -1,6 +1,7 @@
 """Tables of edges, and tables of nodes with their features, labels and splits. Ids are text."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,8 @@ _ROLES = {
     "label": r"(node|class)?labels?|class|category",
     "split": r"split|set|subset",
 }
+_FLOAT = re.compile(r"-?\d+\.0+|-?\d(\.\d+)?[eE]\+\d\d")
+_NO_ID = {"", "-", "NaN", "nan", "n/a", "N/A", "#N/A"}
 _UNLABELLED = MISSING - {"none", "na"}
 
 
@@ -61,21 +64,34 @@ def _is_edge_header(cells: Sequence[str], typical: Sequence[str] | None) -> bool
 
 
 def _is_node_header(cells: Sequence[str], typical: Sequence[str] | None) -> bool:
-    if len(cells) > 1 and (_column(cells[:1], "id") == 0 or (typical and not cells[0])):
-        return True
-    return _words_over_numbers(cells[1:], typical and typical[1:]) or (
-        typical is not None and _column(cells[1:], "label") is not None
-    )
+    if len(cells) < 2:
+        return False
+    names_id, names_label = _column(cells[:1], "id") == 0, _column(cells, "label") is not None
+    if typical is None:
+        return names_id and (names_label or cells[0].casefold().endswith("id"))
+    return names_id or names_label or not cells[0] or _words_over_numbers(cells[1:], typical[1:])
 
 
 def _filled(table: Table) -> list[int]:
     return [column for column in range(table.body.width) if not table.body.is_blank(column)]
 
 
+def _words(table: Table, column: int) -> list[str]:
+    """With one spelling for accents, and for whole numbers that a program wrote as floats."""
+    words = table.body.words(column)
+    spelling = {
+        word: str(int(float(word)))
+        if _FLOAT.fullmatch(word) and abs(float(word)) < 1e11 and float(word).is_integer()
+        else unicodedata.normalize("NFC", word)
+        for word in set(words)
+    }
+    return [spelling[word] for word in words]
+
+
 def _ids(table: Table, column: int) -> list[str]:
-    ids = table.body.words(column)
-    if "" in ids:
-        raise table.error(ids.index(""), "a node's id is missing. Fill it in, or remove the row.")
+    ids = _words(table, column)
+    if rows := [ids.index(mark) for mark in _NO_ID.intersection(ids)]:
+        raise table.error(min(rows), "a node's id is missing. Fill it in, or remove the row.")
     return ids
 
 
@@ -147,9 +163,13 @@ def read_nodes(path: str, holds_features: bool, notes: list[str]) -> NodeTable:
                 "label in each row, or name the columns id and label in a header."
             )
         label = rest.pop()
-    elif not header and len(rest) > 1 and _is_text(table, rest[-1]):
+    elif not header and len(rest) > 1 and _text_columns(table, rest[-1:]):
         label = rest.pop()
         notes.append(f"{path}: took the last column, which is text, for the labels.")
+    if header and holds_features and (texts := _text_columns(table, rest)):
+        rest = [column for column in rest if column not in texts]
+        listed = ", ".join(repr(header[column]) for column in texts)
+        notes.append(f"{path}: not using {listed}. Features are numbers, and these hold text.")
 
     ids, rows = _ids(table, identity), dict[str, int]()
     for row, id in enumerate(ids):
@@ -157,20 +177,26 @@ def read_nodes(path: str, holds_features: bool, notes: list[str]) -> NodeTable:
             earlier = table.body.place(rows[id])
             raise table.error(row, f"{id!r} has other values on {earlier}. Keep one of the two.")
     uses_features = holds_features and rest
-    words = None if label is None else table.body.words(label)
+    words = [] if label is None else _words(table, label)
     return NodeTable(
         table,
         ids,
         complete_numbers(table, rest) if uses_features else None,
         [header[column] for column in rest] if uses_features and header else None,
-        words and [None if _is_unlabelled(word) else word for word in words],
+        [None if _is_unlabelled(word) else word for word in words] or None,
         None if split is None else _splits(table, split),
     )
 
 
-def _is_text(table: Table, column: int) -> bool:
-    values = list(map(to_number, table.body.words(column)))
-    return None in values and not any(value is not None and value == value for value in values)
+def _text_columns(table: Table, columns: list[int]) -> list[int]:
+    """Those with words and no number. A mixture is a mistake, which parsing then reports."""
+
+    def is_text(cells: list[str]) -> bool:
+        return all(value is None or value != value for value in map(to_number, cells))
+
+    first = table.body.row(0)
+    texts = [c for c in columns if is_text([first[c]]) and is_text(table.body.words(c))]
+    return [c for c in texts if None in map(to_number, table.body.words(c))]
 
 
 def _is_unlabelled(word: str) -> bool:

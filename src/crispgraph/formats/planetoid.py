@@ -51,5 +51,4 @@ def _features(path: str) -> sparse.csr_array:
 def _classes(path: str) -> list[str | None]:
     with reading_as(path, "a pickled array of one-hot labels"):
         rows = as_array(load_plain(path))
-        pairs = zip(rows.argmax(axis=1), rows.any(axis=1), strict=True)
-        return [str(index) if is_known else None for index, is_known in pairs]
+        return [str(row.argmax()) if row.any() else None for row in rows]

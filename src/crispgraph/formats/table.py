@@ -208,18 +208,23 @@ def _ask_for_header(
     text: str, sample: str, separator: str, is_header: HeaderTest
 ) -> tuple[str | None, int]:
     """Only comments are passed over unless a header follows, so no row is taken for a title."""
-    typical: tuple[str, ...] | None = _header_names(sample, separator)[0]
-    start = None
+    typical = _header_names(sample, separator)[0]
+    header, start, wide_lines = None, None, 0
     for line in islice(_FILLED_LINE.finditer(text), MAX_TITLE_LINES):
         cells = _header_names(line[0], separator)[0]
-        is_comment = re.match(r"[#%]+(\s|$)", line[0])
-        fits = typical and not is_comment and len(cells) >= max(len(typical), 2)
-        is_prose = is_comment and len(cells) != len(split_line(sample, separator))
-        if not is_prose and is_header(cells, typical if fits else None):
-            return line[0], line.end() + 1
-        typical = None if fits else typical
-        start = line.start() if start is None and not is_comment else start
-    return None, start or 0
+        if re.match(r"[#%]+(\s|$)|sep=.$", line[0]):
+            if len(cells) == len(typical) and is_header(cells, None):
+                header = line
+            continue
+        start = line.start() if start is None else start
+        is_wide = len(cells) >= max(len(typical), 2)
+        if is_header(cells, typical if is_wide and not wide_lines else None):
+            header = line
+        # One wide line may be a title, or the upper row of a header; further on are only rows.
+        wide_lines += is_wide
+        if wide_lines == 2:
+            break
+    return (header[0], header.end() + 1) if header else (None, start or 0)
 
 
 def _is_sure_header(line: str, separator: str, typical: list[str]) -> bool:

@@ -19,7 +19,7 @@ def read_tu(stem: str) -> GraphsData:
     """`stem` is the path up to `_A.txt`. Node labels become one-hot columns, then attributes."""
     indicator = _table(f"{stem}_graph_indicator.txt", width=1)
     nodes = indicator.body.rows
-    owners = _positions(indicator, nodes, "graph")[:, 0]
+    owners = _positions(indicator, 1, nodes, "graph")[:, 0]
     sizes = np.bincount(owners)
     if not sizes.all():
         raise InputError(
@@ -27,7 +27,7 @@ def read_tu(stem: str) -> GraphsData:
             "Number the graphs from 1 without gaps."
         )
     edges = _table(f"{stem}_A.txt", width=2)
-    pairs = _positions(edges, nodes, "node")
+    pairs = _positions(edges, 2, nodes, "node")
     for row in np.flatnonzero(owners[pairs[:, 0]] != owners[pairs[:, 1]])[:1]:
         raise edges.error(row, f"this edge joins two graphs. Check it against {indicator.source}.")
 
@@ -76,9 +76,9 @@ def _table(path: str, width: int | None = None, rows: int | None = None) -> Tabl
     return table
 
 
-def _positions(table: Table, most: int, thing: str) -> np.ndarray:
+def _positions(table: Table, width: int, most: int, thing: str) -> np.ndarray:
     """Numbers from 1, as positions from 0."""
-    values = complete_numbers(table)
+    values = complete_numbers(table, range(width))
     for row in np.flatnonzero(((values < 1) | (values > most) | (values % 1 != 0)).any(axis=1))[:1]:
         raise table.error(row, f"there is no such {thing}. Use whole numbers from 1 to {most:,}.")
     return values.astype(np.int64) - 1

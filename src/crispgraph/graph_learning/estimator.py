@@ -55,7 +55,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
             )
         for name in ("hidden", "epochs", "layers"):
             value = getattr(self, name, None)
-            if value is not None and not (isinstance(value, Integral) and value >= 1):
+            if value is not None and not (isinstance(value, Integral) and int(value) >= 1):
                 raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
         seed = int(check_random_state(self.random_state).randint(2**31))
         self.reading_ = {}

@@ -1,7 +1,7 @@
 """Checking node features, and bringing them to a common scale."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +11,7 @@ from crispgraph.core.memory import check_memory
 from crispgraph.graph.adjacency import as_numpy
 from crispgraph.graph.laplacians import or_one, scaled
 
-Features = np.ndarray | sparse.csr_array
+Features: TypeAlias = np.ndarray | sparse.csr_array
 SPARSE_SHARE = 0.1
 
 
@@ -66,7 +66,7 @@ class Scaling:
     @classmethod
     def suited_to(cls, features: Features) -> "Scaling":
         rows, columns = features.shape
-        if (features != 0).sum() > SPARSE_SHARE * rows * columns:
+        if np.sum(features != 0) > SPARSE_SHARE * rows * columns:
             return cls.standard(dense(features))
         return cls(None, 1 / or_one(abs(sparse.csr_array(features)).max(axis=0).toarray().ravel()))
 

@@ -65,7 +65,10 @@ class NodeFitting:
         # As in Kipf and Welling, only the first layer decays: it holds nearly all the weights.
         decaying = [w for name, w in network.first.named_parameters() if name in ("weight", "root")]
         others = [w for w in network.parameters() if not any(w is d for d in decaying)]
-        groups = [{"params": decaying, "weight_decay": recipe.decay}, {"params": others}]
+        groups: list[dict] = [
+            {"params": decaying, "weight_decay": recipe.decay},
+            {"params": others},
+        ]
         optimizer = torch.optim.Adam(groups, recipe.rate, fused=True)
         train(loss_at, [optimizer], recipe.epochs, constant, until=has_peaked)
         best.restore()

@@ -49,7 +49,8 @@ def draw_signal(
         axes.add_collection(lines)
     order, reach = np.argsort(abs(signal)), abs(signal).max() or 1.0
     axes.scatter(
-        *positions[order].T,
+        positions[order, 0],
+        positions[order, 1],
         c=signal[order],
         s=np.clip(5000 / graph.n_nodes, 2, 60),
         cmap="coolwarm",
@@ -73,7 +74,7 @@ def spectrum_figure(graph: Graph, k: int, kind: str) -> Figure:
     drawn = min(VECTORS_DRAWN, part.n_nodes - 1)
 
     figure = Figure(figsize=(9, 5.6), layout="constrained")
-    above, below = figure.subfigures(2, 1, height_ratios=(4, 5))
+    above, below = figure.subfigures(2, 1, squeeze=False, height_ratios=(4, 5))[:, 0]
     axes = above.add_subplot()
     axes.plot(graph.spectrum(k, kind).eigenvalues, "o", color=BLUE, markersize=4)
     axes.set(xlabel="k", ylabel="λₖ", title=f"The lowest eigenvalues of the {kind} Laplacian")

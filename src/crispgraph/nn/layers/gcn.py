@@ -15,7 +15,7 @@ def renormalised(graph: Graph) -> SparseMatrix:
     """D̃^-½ W̃ D̃^-½, where W̃ gives a self-loop of weight 1 to each node that has none."""
 
     def build() -> SparseMatrix:
-        graph.require("GCNConv", undirected=False)
+        graph.require("Normalising by degree", undirected=False)
         incoming = graph.adjacency.T
         looped = sparse.csr_array(incoming + sparse.diags_array(1.0 * (incoming.diagonal() == 0)))
         return SparseMatrix.of(scaled(looped, *[looped.sum(axis=1) ** -0.5] * 2))

@@ -4,13 +4,16 @@ Nothing is stored for each edge and channel, which is where message passing spen
 memory. The kernels do not check bounds: their callers check shapes.
 """
 
-# mypy: disable-error-code="call-arg"
+# mypy: disable-error-code="call-arg, var-annotated"
+from collections.abc import Callable
+from typing import Any
+
 import numba
 from numpy import ndarray
 
 from crispgraph.nn.sparse.lanes import LANES, add_product, add_up, load, store, zeros
 
-kernel = numba.njit(cache=True, nogil=True)
+kernel: Callable[[Any], Any] = numba.njit(cache=True, nogil=True)
 Slot = tuple[ndarray, int]
 """An array (nodes, terms, width) and one of its terms."""
 

@@ -1,5 +1,6 @@
 """A constant sparse matrix, and linear maps that are differentiated by their adjoints."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -28,13 +29,15 @@ def is_compiled_for(tensor: Tensor) -> bool:
 
 def empty(like: Tensor, *shape: int) -> Tensor:
     """NumPy asks the system for huge pages, so its large arrays are far quicker to first fill."""
-    size = int(np.prod(shape)) if shape[0] > 4096 else 0
+    size = math.prod(shape)
     if 4 * size < HUGE_PAGE_BYTES or not is_compiled_for(like):
         return like.new_empty(shape)
     spare = torch.from_numpy(np.empty(size + 16, _COMPILED_TYPES[like.dtype]))
     # Rows that start on a cache line touch fewer of them.
     start = -spare.data_ptr() % 64 // spare.element_size()
-    return like.new_empty(0).set_(spare.untyped_storage(), start, shape)
+    # Not a view of `spare`: autograd forbids changing in place a view that a Function returns.
+    strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+    return like.new_empty(0).set_(spare.untyped_storage(), start, shape, strides)
 
 
 class _Linear(torch.autograd.Function):
@@ -44,7 +47,7 @@ class _Linear(torch.autograd.Function):
         return apply(signal.detach().contiguous())
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         return linear(gradient, *context.maps), None, None
 
 
