@@ -1,6 +1,6 @@
 """Speed and memory against PyTorch Geometric and PyGSP, on one thread.
 
-python -m benchmarks.graph_speed layers --nodes 1000 10000 100000 1000000
+python -m benchmarks.graph_speed layers --nodes 1000 10000 100000
 python -m benchmarks.graph_speed cora PLANETOID_FOLDER
 python -m benchmarks.graph_speed spectrum PLANETOID_FOLDER
 """
@@ -27,7 +27,6 @@ import crispgraph as cg
 from benchmarks.harness import one_thread, print_table, race, seconds
 from crispgraph.graph_learning.features import Scaling
 
-CHANNELS = 32
 TERMS = 5
 EIGENPAIRS = 128
 
@@ -37,65 +36,60 @@ def cloud(nodes, dimensions=2):
     return cg.Graph.from_points(np.random.default_rng(0).random((nodes, dimensions)))
 
 
-def layer_step(layer, side, graph):
+def layer_step(layer, side, graph, channels):
     """One forward and backward pass, with gradients for the input and the weights."""
     if side == "ours":
         module = {"cheb": cg.nn.ChebConv, "monet": cg.nn.MoNetConv}[layer]
-        module, arguments = module(CHANNELS, CHANNELS, TERMS), [graph]
+        module, arguments = module(channels, channels, TERMS), [graph]
     else:
         ends = torch.from_numpy(graph.edge_index)
         if layer == "cheb":
-            module = pyg.ChebConv(CHANNELS, CHANNELS, TERMS)
+            module = pyg.ChebConv(channels, channels, TERMS)
             arguments = [ends, torch.from_numpy(graph.edge_weight).float()]
         else:
-            module = pyg.GMMConv(CHANNELS, CHANNELS, dim=2, kernel_size=TERMS)
+            module = pyg.GMMConv(channels, channels, dim=2, kernel_size=TERMS)
             arguments = [ends, ends[0].bincount().float().rsqrt()[ends.flip(0).T].contiguous()]
-    signal = torch.randn(graph.n_nodes, CHANNELS, requires_grad=True)
-    gradient = torch.randn(graph.n_nodes, CHANNELS)
+    signal = torch.randn(graph.n_nodes, channels, requires_grad=True)
+    gradient = torch.randn(graph.n_nodes, channels)
     inputs = [signal, *module.parameters()]
     return lambda: torch.autograd.grad(module(signal, *arguments), inputs, gradient)
 
 
-def peak_megabytes(layer, side, nodes):
+def peak_megabytes(layer, side, nodes, channels):
     """The rise in resident memory over a first pass, which includes building our operators."""
 
     def status(name):
         lines = Path("/proc/self/status").read_text().splitlines()
         return next(int(line.split()[1]) for line in lines if line.startswith(name)) / 1000
 
-    layer_step(layer, side, cloud(300))()
-    step = layer_step(layer, side, cloud(nodes))
+    layer_step(layer, side, cloud(300), channels)()
+    step = layer_step(layer, side, cloud(nodes), channels)
     Path("/proc/self/clear_refs").write_text("5")
     before = status("VmRSS")
     step()
     return status("VmHWM") - before
 
 
-def memory_in_fresh_process(layer, nodes):
+def memory_in_fresh_process(layer, nodes, channels):
     """With malloc told to hand large blocks back, so that resident memory is memory in use."""
-    words = [
-        sys.executable,
-        "-m",
-        "benchmarks.graph_speed",
-        f"memory-{layer}",
-        "--nodes",
-        str(nodes),
-    ]
+    words = [sys.executable, "-m", "benchmarks.graph_speed", f"memory-{layer}"]
+    words += ["--nodes", str(nodes), "--channels", str(channels)]
     settings = os.environ | {"MALLOC_MMAP_THRESHOLD_": "16384"}
     return json.loads(subprocess.run(words, env=settings, check=True, capture_output=True).stdout)
 
 
-def layer_rows(sizes):
+def layer_rows(sizes, layers, channels):
     for nodes in sizes:
-        graph = cloud(nodes)
-        for layer in ("cheb", "monet"):
-            steps = [layer_step(layer, side, graph) for side in ("ours", "pyg")]
+        for layer in layers:
+            graph = cloud(nodes)
+            layer_step(layer, "ours", cloud(300), channels)()  # loads the compiled kernels
+            steps = [layer_step(layer, side, graph, channels) for side in ("ours", "pyg")]
             # Several passes a turn, as in training: each side then runs with its own warm cache.
             passes, first = max(10_000 // nodes, 1), seconds(steps[0])
             turns = [lambda step=step, n=passes: [step() for _ in range(n)] for step in steps]
             ours, peer = (t / passes for t in race(turns, rounds=15 if nodes < 10**5 else 3))
             del steps, turns
-            small, large = memory_in_fresh_process(layer, nodes)
+            small, large = memory_in_fresh_process(layer, nodes, channels)
             times = (f"{1000 * t:,.2f}" for t in (first, ours, peer))
             memory = f"{small:,.1f}", f"{large:,.1f}", f"{small / large:.2f}"
             yield layer, f"{nodes:,}", *times, f"{peer / ours:.1f}×", *memory
@@ -181,7 +175,9 @@ def main():
         "task", choices=["layers", "cora", "spectrum", "memory-cheb", "memory-monet"]
     )
     parser.add_argument("folder", nargs="?", type=Path)
-    parser.add_argument("--nodes", nargs="+", type=int, default=[10**3, 10**4, 10**5, 10**6])
+    parser.add_argument("--nodes", nargs="+", type=int, default=[10**3, 10**4, 10**5])
+    parser.add_argument("--layers", nargs="+", default=["cheb", "monet"])
+    parser.add_argument("--channels", type=int, default=32)
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
@@ -189,7 +185,10 @@ def main():
     one_thread()
     if options.task == "layers":
         header = ["layer", "nodes", "our first pass, ms", "ours, ms", "PyG, ms", "speed"]
-        print_table([*header, "ours, MB", "PyG, MB", "memory"], layer_rows(options.nodes))
+        print_table(
+            [*header, "ours, MB", "PyG, MB", "memory"],
+            layer_rows(options.nodes, options.layers, options.channels),
+        )
     elif options.task == "cora":
         print_table(["PyG's input", "ours, s", "PyG, s", "speed"], cora_rows(options.folder))
     elif options.task == "spectrum":
@@ -197,7 +196,14 @@ def main():
         print_table(header, spectrum_rows(options.folder))
     else:
         layer = options.task.removeprefix("memory-")
-        print(json.dumps([peak_megabytes(layer, s, *options.nodes) for s in ("ours", "pyg")]))
+        print(
+            json.dumps(
+                [
+                    peak_megabytes(layer, s, *options.nodes, options.channels)
+                    for s in ("ours", "pyg")
+                ]
+            )
+        )
 
 
 if __name__ == "__main__":

@@ -94,9 +94,9 @@ def _parse(source: str, text: str, is_header: HeaderTest | None = None) -> Table
     else:
         header, start = _find_header(source, text, sample, separator)
     rows = text[start:]
-    if header is not None:
+    if header is not None and header + "\n" in rows:
         # Recorders that append to a file write the header again.
-        rows = ("\n" + rows).replace(f"\n{header}\n", "\n\n")[1:]
+        rows = re.sub(f"(?m)^{re.escape(header)}$", "", rows)
     names = None if header is None else _header_names(header, separator)[0]
     first_line = text.count("\n", 0, start) + 1
     body = Cells(source, rows, separator, first_line, len(names) if names else None)

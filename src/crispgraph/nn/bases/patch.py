@@ -99,6 +99,10 @@ class PatchBasis(TwoWayBasis):
 
     def _apply(self, given: Tensor) -> Tensor:
         table = self.table.to(given.dtype)
+        senders, (places, terms) = self.patches.matrix.shape[1], table.shape
+        fits = given.shape[:-1] in ((senders,), (senders, terms))
+        if not fits or places != len(self.patches.coordinates):
+            raise ValueError(f"Shapes {given.shape} and {table.shape} do not fit these patches.")
         if is_compiled_for(given):
             return _PatchProduct.apply(table, given.contiguous(), self.patches)
         rows, columns, values = self.patches.matrix.entries(given)
