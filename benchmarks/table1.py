@@ -41,20 +41,21 @@ class Normalised(DenseBasis):
         return self.gains * operators / operators.abs().sum(dim=2, keepdim=True).clamp(min=1e-6)
 
 
-class Pruned(FreeBasis):
-    """Free until `prune_at` of training; from then on only the largest entries remain."""
+class Pruned(Normalised):
+    """L until `prune_at` of training. Then its largest entries are kept, and tuned as they are."""
 
     def __init__(self, nodes, terms, kept, prune_at, generator):
-        super().__init__(nodes, terms, generator=generator)
+        super().__init__(FreeBasis(nodes, terms, generator=generator))
         self.kept, self.prune_at, self.mask = kept, prune_at, None
+        self.survivors = torch.nn.Parameter(torch.zeros(terms, nodes, nodes))
 
     def anneal(self, progress):
         if progress > self.prune_at and self.mask is None:
-            sizes = self.matrices.detach().abs()
+            sizes = self.survivors.data.copy_(self.operators().detach()).abs()
             self.mask = sizes >= sizes.flatten().topk(self.kept).values[-1]
 
     def operators(self):
-        return self.matrices if self.mask is None else self.matrices * self.mask
+        return super().operators() if self.mask is None else self.survivors * self.mask
 
 
 def random_crisp(anatomy, terms, generator):
@@ -81,7 +82,7 @@ def recipe_of(column, terms, paper=cg.RECIPES["paper"]):
         "L+orth": normalised(BASES["orthogonal"]),
         "L+orth+stc": paper.connectivity,
         "random crisp": random_crisp,
-    }.get(column, normalised(pruned))
+    }.get(column, pruned)
     return replace(paper, terms=terms, connectivity=connectivity, epochs=epochs, rehearsal=0)
 
 

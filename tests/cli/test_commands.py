@@ -105,7 +105,8 @@ def test_reading_options_are_remembered(crispgraph, shared_data, tmp_path, quick
     data, model = shared_data / "recordings" / "mediapipe-hands-npy" / "dataset", tmp_path / "m"
     result = json.loads(crispgraph("train", data, "-o", model, "--columns", "0-83", "--json").out)
     assert result["held_out"]["accuracy"] > 0.9
-    assert crispgraph("predict", model, next(data.glob("*spin*"))).out.split("\t")[1] == "spin"
+    labels = [line.split("\t")[1] for line in crispgraph("predict", model, data).out.splitlines()]
+    assert labels == ["away", "come", "spin"]
 
 
 @pytest.mark.parametrize(

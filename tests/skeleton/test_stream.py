@@ -102,6 +102,10 @@ def test_times_bridge_another_frame_rate(timed, rate):
     assert events[-1].end - 1.7e9 == pytest.approx(SPANS[-1][2] / 30, abs=0.4)
 
 
+def test_times_that_are_not_seconds_still_work(timed):
+    assert labels_of(timed.stream(), FRAMES, 33e6 * np.arange(len(FRAMES))) == PERFORMED
+
+
 def test_tracks_do_not_disturb_each_other(trained):
     stream, tracks = trained.stream(), {"a": FRAMES[:300], "b": FRAMES[300:600]}
     events = [e for row in range(300) for t in tracks for e in stream.push(tracks[t][row], track=t)]

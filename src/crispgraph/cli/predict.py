@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 
 from crispgraph.cli.arguments import AsJson, Model, read_for
 from crispgraph.cli.output import note, show
 from crispgraph.cli.reading import with_read_options
 from crispgraph.formats.datasets import read_unlabelled
-from crispgraph.skeleton.recognizer import load
+from crispgraph.skeleton.recognizer import Recognizer, load
 
 
 @with_read_options
@@ -27,6 +28,10 @@ def predict(
     data = read_for(model, read_unlabelled, paths, reading)
     note(*data.notes)
     classes, probabilities = model.classes_.tolist(), model.predict_proba(data.clips, data.sources)
+    window = (model.reading | reading).get("window")
+    for row, clip in enumerate(data.clips):
+        if window and len(clip) >= 2 * window:
+            probabilities[row] = _mean_over_windows(model, clip, window)
     result = [
         {
             "path": source,
@@ -37,3 +42,10 @@ def predict(
         for source, row in zip(data.sources, probabilities, strict=True)
     ]
     show(result, ("{path}\t{label}\t{confidence:.3f}".format(**row) for row in result), as_json)
+
+
+def _mean_over_windows(model: Recognizer, clip: np.ndarray, window: int) -> np.ndarray:
+    """A model that learned from windows of long recordings knows no other time scale."""
+    parts = np.array_split(clip, round(len(clip) / window))
+    seen = [part for part in parts if not np.isnan(part[:, model.joints_]).all()]
+    return model.predict_proba(seen).mean(axis=0)

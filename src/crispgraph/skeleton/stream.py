@@ -20,6 +20,8 @@ THRESHOLD = 0.7
 BREAK_SECONDS = 0.5
 ASSUMED_FRAME_RATE = 30.0
 MOST_TRACKS = 1000
+# Times that would have each frame repeated more often are not in seconds, so frames are counted.
+MOST_REPEATS = 10
 BACKGROUND_NAMES = {"background", "idle", "negative", "nogesture", "none", "nothing", "other"}
 
 
@@ -107,7 +109,7 @@ class Stream:
             feed.track, feed.next_tick = Track(self._scanner), now
         if feed.track:
             pose = feed.track.keeper.assign(pose)
-            found += self._advance(feed, feed.track, pose, seen, now)
+            found += self._advance(feed, feed.track, pose, seen, now, interval)
 
         if feed.timed and feed.pushed:
             feed.intervals.append(now - feed.time)
@@ -125,10 +127,11 @@ class Stream:
         return events
 
     def _advance(
-        self, feed: _Feed, track: Track, pose: np.ndarray, seen: bool, now: float
+        self, feed: _Feed, track: Track, pose: np.ndarray, seen: bool, now: float, interval: float
     ) -> list[Found]:
-        if not (feed.timed and self._model_rate):
+        if not (feed.timed and self._model_rate) or interval * self._model_rate > MOST_REPEATS:
             track.add(pose, seen, now)
+            feed.next_tick = now
             return track.decide()
         # Frames are repeated or skipped to arrive at the rate that the model was trained on.
         found, period = [], 1 / self._model_rate
