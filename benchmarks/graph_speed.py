@@ -130,7 +130,7 @@ def cora_rows(folder):
     modes = {
         "sparse features": sparse_dropout,
         "dense features, no dropout on them": lambda: dense,
-        "dense features, as in its example": lambda: dropout(dense, 0.5),
+        "dense features with dropout": lambda: dropout(dense, 0.5),
     }
     own, *others = race([ours, *(lambda d=d: peer(d) for d in modes.values())], rounds=3)
     for mode, other in zip(modes, others, strict=True):
