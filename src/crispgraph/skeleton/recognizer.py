@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 KIND = "skeleton"
 MOST_CHUNKS = 1025
+SCRATCH_BYTES = 16 << 20
 
 Clips = Iterable[np.ndarray]
 Sources = Sequence[str] | None
@@ -112,6 +113,9 @@ class Recognizer:
 
     @cached_property
     def forward(self) -> BoundNetwork:
+        # Freeing one large block stops glibc from handing the pass's scratch memory back to the
+        # system after every call. Faulting it in again would take as long as the arithmetic.
+        np.empty(SCRATCH_BYTES, dtype=np.uint8)
         return self.network.bind()
 
     def _outputs(self, clips: Clips, sources: Sources) -> tuple[np.ndarray, np.ndarray]:

@@ -17,7 +17,8 @@ PACE_MARGIN = 2.5
 FEWEST_FRAMES = 4
 LEAST_SEEN = 0.5
 LOOKS_A_GESTURE = 16
-LONGEST_STRIDE_SECONDS = 0.2
+LONGEST_HOP_SECONDS = 0.1
+MOST_HOPS = 2
 
 
 class Scanner:
@@ -41,23 +42,24 @@ class Scanner:
         self.lengths: list[int] = np.unique(lengths.round()).astype(int).tolist()
 
         usual_length = np.median(np.sqrt(np.multiply(profile.shortest, profile.longest)))
-        cap = LONGEST_STRIDE_SECONDS * (profile.frame_rate or math.inf)
-        least, most = (
-            max(1, round(min(n * usual_length / LOOKS_A_GESTURE, n * cap / 2))) for n in (1, 2)
-        )
-        # A long window changes little from one frame to the next.
-        self.strides = [min(max(length // 8, least), most) for length in self.lengths]
-        self.patience = least
+        cap = LONGEST_HOP_SECONDS * (profile.frame_rate or math.inf)
+        # Windows are scored together, once a hop, since each call has a large fixed cost.
+        self.hop = max(1, round(min(usual_length / LOOKS_A_GESTURE, cap)))
+        # A long window changes little from one hop to the next.
+        self.strides = [min(max(length // (8 * self.hop), 1), MOST_HOPS) for length in self.lengths]
 
     def scan(self, frames: np.ndarray, seen: np.ndarray, now: int, every: bool) -> list[Sighting]:
         """What passes the threshold in the windows due at frame count `now`, or in `every` one.
 
         `seen` says for each frame whether any joint was seen.
         """
+        hops, between_hops = divmod(now, self.hop)
+        if between_hops and not every:
+            return []
         due = [
-            (min(length, len(frames)), stride)
+            (min(length, len(frames)), stride * self.hop)
             for place, (length, stride) in enumerate(zip(self.lengths, self.strides, strict=True))
-            if (every or (now + place) % stride == 0)
+            if (every or (hops + place) % stride == 0)
             and length <= len(frames) * LENGTH_RATIO
             and np.count_nonzero(seen[-length:]) >= LEAST_SEEN * length
         ]

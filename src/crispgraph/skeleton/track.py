@@ -40,7 +40,7 @@ class Track:
         rows, sightings = self._filled, []
         if self._seen[rows - 1]:
             sightings = self.scanner.scan(self._frames[:rows], self._seen[:rows], self.count, last)
-        decided = self.picker.step(sightings, self.count, self.scanner.patience)
+        decided = self.picker.step(sightings, self.count, self.scanner.hop)
         if last:
             decided += self.picker.release()
         return [(one, self._time_of(one.start), self._time_of(one.stop - 1)) for one in decided]
