@@ -49,7 +49,7 @@ def test_a_prefix_gives_a_prefix(trained):
         assert part == whole[: len(part)]
 
 
-@pytest.mark.parametrize("jitter", [0, 0.002, 0.006])
+@pytest.mark.parametrize("jitter", [0, 0.002, 0.006, 0.02])
 def test_a_still_jittering_hand_gives_nothing(trained, jitter):
     generator = np.random.default_rng(0)
     for _, start, end in SPANS[:8]:

@@ -86,7 +86,22 @@ class Scanner:
             & (self.shortest[targets] <= stops - starts)
             & (stops - starts <= self.longest[targets])
         )
-        rows = zip(
-            *(c[passed].tolist() for c in (targets, starts, stops, scores, strides)), strict=True
-        )
-        return [Sighting(*row) for row in rows if row[0] not in self.silent]
+        rows = zip(*(c.tolist() for c in (targets, starts, stops, scores, strides)), strict=True)
+        return [
+            Sighting(*row)
+            for row, clip, is_likely in zip(rows, clips, passed, strict=True)
+            if is_likely
+            and row[0] not in self.silent
+            and not (self.least_movement[row[0]] and _is_only_jitter(clip))
+        ]
+
+
+def _is_only_jitter(frames: np.ndarray) -> bool:
+    """Von Neumann's test: under mere noise, a joint's squared steps sum to twice its squared
+    deviations from its mean. Under any real movement they sum to far less."""
+    seen = ~np.isnan(frames)
+    mean = np.where(seen, frames, 0).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+    deviations = np.where(seen, frames - mean, 0)
+    steps = deviations[1:] - deviations[:-1]
+    squares = (np.einsum("tjc,tjc->j", values, values) for values in (steps, deviations))
+    return bool(np.greater_equal(*squares).all())
