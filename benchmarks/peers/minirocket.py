@@ -1,4 +1,4 @@
-"""aeon's MiniRocketClassifier on 32 resampled frames, relative to the clip's first joint."""
+"""aeon's MiniRocketClassifier on 32 resampled frames, with joints relative to the first."""
 
 import numpy as np
 from aeon.classification.convolution_based import MiniRocketClassifier
@@ -20,5 +20,5 @@ class MiniRocket:
     @staticmethod
     def series(clips):
         frames = np.stack([resampled(clip) for clip in clips])
-        frames -= frames[:, :, :1].mean(axis=1, keepdims=True)
+        frames[:, :, 1:] -= frames[:, :, :1]
         return np.ascontiguousarray(frames.reshape(len(clips), FRAMES, -1).transpose(0, 2, 1))
