@@ -23,6 +23,8 @@ def awkward_clips(clip):
     without_thumb, late = clip.copy(), clip.copy()
     without_thumb[:, 1:5], late[:-1] = np.nan, np.nan
     yield np.zeros_like(clip)
+    yield np.tile(clip, (1000, 1, 1))
+    yield np.tile(without_thumb, (1000, 1, 1))
     long = np.repeat(clip, 50_000 // len(clip), axis=0)
     yield from [
         clip,

@@ -54,9 +54,11 @@ def chunk_means(xp: Namespace, frames: Array, chunks: int, closeness: Array) -> 
     # Summed over the frames on either side of a gap, 1/d² comes close to linear interpolation.
     reaching = weights + FAINT / (1 + offsets * offsets)
     sightings = (reaching @ seen[:, :, 0])[:, :, None]
-    remainder = xp.reshape(reaching @ xp.reshape((frames - drift) * seen, columns), shape)
+    # Long float32 sums stay accurate only if what they add up is small.
+    home = xp.sum((frames - drift) * seen, axis=0) / _above_zero(xp, xp.sum(seen, axis=0))
+    remainder = xp.reshape(reaching @ xp.reshape((frames - drift - home) * seen, columns), shape)
     means = xp.reshape(weights @ xp.reshape(drift, columns), shape)
-    means = means + remainder / _above_zero(xp, sightings)
+    means = means + remainder / _above_zero(xp, sightings) + home
     return _borrow(xp, means, xp.max(seen, axis=0, keepdims=True), closeness)
 
 

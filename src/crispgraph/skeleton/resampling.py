@@ -29,8 +29,11 @@ def resample(clips: Sequence[np.ndarray], anatomy: Anatomy, chunks: int, name: N
     flat = np.empty((len(clips), chunks, joints * coordinates), dtype=np.float32)
     with np.errstate(invalid="ignore", over="ignore"):
         for clip, row in zip(clips, flat, strict=True):
-            weights = _cached_weights if len(clip) <= LONGEST_CACHED else frame_weights
-            np.dot(weights(len(clip), chunks), clip.reshape(len(clip), -1), out=row)
+            frames = clip.reshape(len(clip), -1)
+            if len(clip) <= LONGEST_CACHED:
+                np.dot(_cached_weights(len(clip), chunks), frames, out=row)
+            else:  # the sums are long, so the terms are kept small
+                row[:] = frame_weights(len(clip), chunks) @ (frames - frames[0]) + frames[0]
     means = flat.reshape(len(clips), chunks, joints, coordinates)
 
     # A NaN or an infinity anywhere in a clip shows in its means, which are far quicker to check.
