@@ -9,7 +9,10 @@ import typer
 from crispgraph.cli.output import progress_bar
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import check_writable
+from crispgraph.formats.datasets import read_dataset
 from crispgraph.formats.options import Expectation
+from crispgraph.skeleton.dataset import Dataset
+from crispgraph.skeleton.layout import Layout
 from crispgraph.skeleton.recognizer import Recognizer
 
 Read = TypeVar("Read")
@@ -34,6 +37,15 @@ def read_for(
     expect = Expectation(model.layout, model.dimensions)
     with progress_bar("Reading") as progress:
         return reader(paths, expect=expect, progress=progress, **model.reading | reading)
+
+
+def read_test(path: Path, training: Dataset, reading: dict[str, Any]) -> Dataset:
+    """The clips of `--test`, read like the training clips; only its test split if it has one."""
+    joints, dimensions = training.clips[0].shape[1:]
+    expect = Expectation(training.layout or Layout.numbered(joints), dimensions)
+    with progress_bar("Reading") as progress:
+        test = read_dataset(path, expect=expect, progress=progress, **reading | training.reading)
+    return test.part("test") if "test" in (test.splits or ()) else test
 
 
 def check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from crispgraph.cli.arguments import read_test
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import check_writable, write_atomically
 from crispgraph.formats.datasets import read_dataset
-from crispgraph.formats.options import Expectation, listed
+from crispgraph.formats.options import listed
 from crispgraph.skeleton.audit import audit
 from crispgraph.skeleton.dataset import Dataset
 from crispgraph.skeleton.layout import Layout
@@ -42,10 +43,7 @@ def inspect_data(
     dataset = read_dataset(data, **reading)
     layout = dataset.layout or Layout.numbered(dataset.clips[0].shape[1])
     if test is not None:
-        expect = Expectation(layout, dataset.clips[0].shape[2])
-        dataset = _with_test(
-            dataset, read_dataset(test, expect=expect, **reading | dataset.reading)
-        )
+        dataset = _with_test(dataset, read_test(test, dataset, reading))
     for note in dataset.notes:
         print(note, file=sys.stderr)
     if plot is not None:
@@ -55,9 +53,8 @@ def inspect_data(
 
 
 def _with_test(data: Dataset, test: Dataset) -> Dataset:
-    """As `train --test` would use them: a set that has a test split gives only that."""
+    """The clips that `train --test` would use, as one set."""
     data = data.part("train", "validation")
-    test = test.part("test") if "test" in (test.splits or ()) else test
     return replace(
         data,
         clips=data.clips + test.clips,

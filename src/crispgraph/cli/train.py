@@ -6,12 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
-from crispgraph.cli.arguments import AsJson, Data, Report, check_outputs
+from crispgraph.cli.arguments import AsJson, Data, Report, check_outputs, read_test
 from crispgraph.cli.output import note, progress_bar, score_line, show
 from crispgraph.cli.reading import with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.formats.datasets import read_dataset
-from crispgraph.formats.options import Expectation
 from crispgraph.skeleton.dataset import Dataset
 from crispgraph.skeleton.evaluation import Evaluation
 from crispgraph.skeleton.recipes import resolve_recipe
@@ -92,24 +91,18 @@ def train(
 def _read(data: Path, test: Path | None, reading: dict[str, Any]) -> tuple[Dataset, Dataset | None]:
     with progress_bar("Reading") as progress:
         whole = read_dataset(data, progress=progress, **reading)
-        training, testing = whole.part("train", "validation"), whole.part("test")
-        if len(set(training.labels)) < 2:
-            raise InputError(
-                f"{data} has {'only one class' if training.labels else 'no clips'} to train on. "
-                "A recogniser needs at least two classes, each in a folder of its own."
-            )
-        notes = list(whole.notes)
-        if testing.clips:
-            notes.append(
-                f"{data} marks {len(testing.clips)} clips as test: they are not trained on."
-            )
-        if test and whole.layout:
-            expect = Expectation(whole.layout, whole.clips[0].shape[2])
-            testing = read_dataset(
-                test, expect=expect, progress=progress, **reading | whole.reading
-            )
-            testing = testing.part("test") if "test" in (testing.splits or ()) else testing
-            notes += testing.notes
+    training, testing = whole.part("train", "validation"), whole.part("test")
+    if len(set(training.labels)) < 2:
+        raise InputError(
+            f"{data} has {'only one class' if training.labels else 'no clips'} to train on. "
+            "A recogniser needs at least two classes, each in a folder of its own."
+        )
+    notes = list(whole.notes)
+    if testing.clips:
+        notes.append(f"{data} marks {len(testing.clips)} clips as test: they are not trained on.")
+    if test:
+        testing = read_test(test, whole, reading)
+        notes += testing.notes
     note(*dict.fromkeys(notes))
     return training, testing if testing.clips else None
 
