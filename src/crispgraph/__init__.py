@@ -5,18 +5,23 @@ from typing import TYPE_CHECKING
 from crispgraph.core.lazy import lazy_attributes
 
 if TYPE_CHECKING:
-    from crispgraph import nn
+    from crispgraph import completion, nn
+    from crispgraph.completion.completer import MatrixCompleter
     from crispgraph.core.errors import InputError
     from crispgraph.core.spectrum import Spectrum
     from crispgraph.formats.clips import read_clip
     from crispgraph.formats.datasets import read_dataset, read_untrimmed
     from crispgraph.formats.graph_files import read_graph, read_graphs
+    from crispgraph.formats.meshes import read_mesh
+    from crispgraph.formats.ratings import read_ratings
     from crispgraph.graph.batch import GraphBatch
     from crispgraph.graph.coarsening import coarsen
     from crispgraph.graph.graph import Graph
     from crispgraph.graph_learning.graph_classifier import GraphClassifier
     from crispgraph.graph_learning.node_classifier import NodeClassifier
     from crispgraph.loading import load
+    from crispgraph.mesh.mesh import Mesh
+    from crispgraph.shapes.matcher import ShapeMatcher
     from crispgraph.skeleton.classifier import SkeletonClassifier
     from crispgraph.skeleton.layout import Layout
     from crispgraph.skeleton.recipes import RECIPES, Recipe
@@ -29,18 +34,24 @@ __all__ = [
     "GraphClassifier",
     "InputError",
     "Layout",
+    "MatrixCompleter",
+    "Mesh",
     "NodeClassifier",
     "Recipe",
     "Recognizer",
+    "ShapeMatcher",
     "SkeletonClassifier",
     "Spectrum",
     "coarsen",
+    "completion",
     "load",
     "nn",
     "read_clip",
     "read_dataset",
     "read_graph",
     "read_graphs",
+    "read_mesh",
+    "read_ratings",
     "read_untrimmed",
 ]
 
@@ -52,19 +63,25 @@ __getattr__ = lazy_attributes(
         "GraphClassifier": "graph_learning.graph_classifier",
         "InputError": "core.errors",
         "Layout": "skeleton.layout",
+        "MatrixCompleter": "completion.completer",
+        "Mesh": "mesh.mesh",
         "NodeClassifier": "graph_learning.node_classifier",
         "RECIPES": "skeleton.recipes",
         "Recipe": "skeleton.recipes",
         "Recognizer": "skeleton.recognizer",
+        "ShapeMatcher": "shapes.matcher",
         "SkeletonClassifier": "skeleton.classifier",
         "Spectrum": "core.spectrum",
         "coarsen": "graph.coarsening",
+        "completion": "completion",
         "load": "loading",
         "nn": "nn",
         "read_clip": "formats.clips",
         "read_dataset": "formats.datasets",
         "read_graph": "formats.graph_files",
         "read_graphs": "formats.graph_files",
+        "read_mesh": "formats.meshes",
+        "read_ratings": "formats.ratings",
         "read_untrimmed": "formats.datasets",
     },
 )

@@ -12,11 +12,13 @@ _LOADERS = {
     "skeleton": "crispgraph.skeleton.recognizer",
     "node classifier": "crispgraph.graph_learning.loading",
     "graph classifier": "crispgraph.graph_learning.loading",
+    "shape matcher": "crispgraph.shapes.matcher",
+    "matrix completer": "crispgraph.completion.completer",
 }
 
 
 def load(path: PathLike) -> Any:
-    """A `Recognizer`, `NodeClassifier` or `GraphClassifier`. No code in the file is run."""
+    """A `Recognizer` for skeletons, or else the estimator that was saved. No code in the file is run."""
     kind = ModelFile.read(path).kind
     if not isinstance(kind, str) or kind not in _LOADERS:
         raise InputError(

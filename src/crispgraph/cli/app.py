@@ -2,12 +2,23 @@
 
 import typer
 
-from crispgraph.cli import demo, evaluate, export, graph, inspect, predict, stream, train
+from crispgraph.cli import (
+    complete,
+    demo,
+    evaluate,
+    export,
+    graph,
+    inspect,
+    mesh,
+    predict,
+    stream,
+    train,
+)
 
 app = typer.Typer(
     name="crispgraph",
     help="Train a tiny recogniser from skeleton recordings, then run it live or export it. "
-    "`crispgraph graph` learns on graphs.",
+    "`graph`, `mesh` and `complete` learn on graphs, surfaces and ratings.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -23,3 +34,5 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(graph.app, name="graph")
+app.add_typer(mesh.app, name="mesh")
+app.add_typer(complete.app, name="complete")

@@ -1,0 +1,1 @@
+"""The immutable surface and its operators."""
