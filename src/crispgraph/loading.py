@@ -18,7 +18,7 @@ _LOADERS = {
 
 
 def load(path: PathLike) -> Any:
-    """A `Recognizer` for skeletons, or else the estimator that was saved. No code in the file is run."""
+    """The saved estimator, or for skeletons a `Recognizer`. No code in the file is run."""
     kind = ModelFile.read(path).kind
     if not isinstance(kind, str) or kind not in _LOADERS:
         raise InputError(
