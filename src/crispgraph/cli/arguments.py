@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from crispgraph.cli.output import progress_bar
+from crispgraph.cli.output import note, progress_bar
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import check_writable
 from crispgraph.formats.datasets import read_dataset
@@ -14,6 +14,7 @@ from crispgraph.formats.options import Expectation
 from crispgraph.skeleton.dataset import Dataset
 from crispgraph.skeleton.layout import Layout
 from crispgraph.skeleton.recognizer import Recognizer
+from crispgraph.training.ranks import is_leader
 
 Read = TypeVar("Read")
 
@@ -28,6 +29,29 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON."
 Report = Annotated[
     Path | None, typer.Option(metavar="FILE.html", help="Write a self-contained report.")
 ]
+Output = Annotated[
+    Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Same seed, same model.")]
+Device = Annotated[
+    str, typer.Option(help="Where torch trains: cpu, cuda, or auto for CUDA when it should gain.")
+]
+Checkpoint = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        help="Where long training keeps its state, so that the same command resumes after a kill.",
+        show_default="MODEL.checkpoint",
+    ),
+]
+
+
+def checkpoint_for(output: Path, given: Path | None) -> Path:
+    """The file of `--checkpoint`, with a note if training will resume from it."""
+    path = given or Path(f"{output}.checkpoint")
+    if path.is_file():
+        note(f"Found the checkpoint {path}.")
+    return path
 
 
 def read_for(
@@ -57,4 +81,5 @@ def check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None
                 f"{path} is named twice, and would be overwritten. Choose another name."
             )
         taken.add(path.resolve())
-        check_writable(path)
+        if is_leader():
+            check_writable(path)

@@ -7,12 +7,20 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from crispgraph.training.ranks import is_leader
+
 QUIET_SECONDS = 0.3
 
 
 def note(*lines: str) -> None:
-    for line in lines:
+    for line in lines if is_leader() else ():
         print(line, file=sys.stderr)
+
+
+def stop_unless_leader() -> None:
+    """Call when training ends: under `torchrun`, only the first process writes and prints."""
+    if not is_leader():
+        sys.exit(0)
 
 
 def show(result: Any, lines: Iterable[str], as_json: bool) -> None:
@@ -31,7 +39,7 @@ def score_line(what: str, scores: dict[str, Any]) -> str:
 def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
     """A function of (done, total). On a terminal, it draws a bar once the work drags on."""
     started, bar = time.monotonic(), None
-    on_terminal = sys.stderr.isatty()
+    on_terminal = sys.stderr.isatty() and is_leader()
 
     with ExitStack() as stack:
 

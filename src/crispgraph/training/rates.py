@@ -31,3 +31,9 @@ class LossSpeedRule:
             elif speed < previous_speed:
                 self.factor /= 0.99
         return self.factor
+
+    def state_dict(self) -> dict[str, float]:
+        return {"factor": self.factor}
+
+    def load_state_dict(self, state: dict[str, float]) -> None:
+        self.factor = state["factor"]

@@ -1,6 +1,7 @@
 """Keeping the weights of the epoch that did best on validation data."""
 
 import math
+from typing import Any
 
 import torch
 
@@ -24,3 +25,9 @@ class BestEpoch:
     def restore(self) -> None:
         if self._weights:
             self.network.load_state_dict(self._weights)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("loss", "epoch", "epochs", "_weights")}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        vars(self).update({name: state[name] for name in self.state_dict()})
