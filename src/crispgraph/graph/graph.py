@@ -1,25 +1,24 @@
 """The weighted graph."""
 
-from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
 from crispgraph.core.chebyshev import chebyshev_series, chebyshev_sum, rescaled
+from crispgraph.core.domain import Domain
 from crispgraph.core.errors import InputError
 from crispgraph.core.signals import along_rows
 from crispgraph.core.spectrum import Response, Spectrum, gains_of, spectrum_of
 from crispgraph.graph import adjacency as matrices
 from crispgraph.graph import laplacians
 
-Derived = TypeVar("Derived")
 DEFAULT_KIND = "unnormalised"
 
 
-class Graph:
+class Graph(Domain):
     """An immutable weighted graph: `adjacency[i, j]` is the weight of the edge from i to j.
 
     The adjacency is SciPy sparse or dense, and repeated entries add up. Signals have the shape
@@ -34,8 +33,8 @@ class Graph:
     """
 
     def __init__(self, adjacency: Any) -> None:
+        super().__init__()
         self._adjacency = matrices.checked(adjacency)
-        self._derived: dict[Hashable, Any] = {}
 
     @staticmethod
     def from_edge_index(
@@ -184,12 +183,6 @@ class Graph:
         """Each edge in both directions, with the mean weight where both were present."""
         present = (self._adjacency != 0).astype(float)
         return Graph((self._adjacency + self._adjacency.T) * (present + present.T).power(-1))
-
-    def derived(self, key: Hashable, build: Callable[[], Derived]) -> Derived:
-        """`build()`, computed once for this graph and key. Layers keep their operators here."""
-        if key not in self._derived:
-            self._derived[key] = build()
-        return self._derived[key]
 
     def _pair(self, kind: str) -> tuple[sparse.csr_array, np.ndarray]:
         self.require("A Laplacian")
