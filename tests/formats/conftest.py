@@ -20,7 +20,7 @@ def hand():
 
 @pytest.fixture
 def write(tmp_path):
-    """Write an array, text, or rows of cells to a path below a temporary folder."""
+    """Write an array, bytes, text, or rows of cells to a path below a temporary folder."""
 
     def write(name, content, header=None, separator=","):
         path = tmp_path / name
@@ -28,10 +28,10 @@ def write(tmp_path):
         if path.suffix == ".npy":
             np.save(path, content)
             return path
-        if not isinstance(content, str):
+        if not isinstance(content, str | bytes):
             rows = [header, *content] if header else content
             content = "".join(separator.join(map(str, row)) + "\n" for row in rows)
-        path.write_bytes(content.encode())
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
     return write

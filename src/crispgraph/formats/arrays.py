@@ -7,7 +7,7 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.evidence import in_seconds
-from crispgraph.formats.files import check_size, reading_as, split_name
+from crispgraph.formats.files import check_size, load_npy, reading_as, split_name
 from crispgraph.formats.options import MAX_PEOPLE, listed
 from crispgraph.formats.take import Take, stated_split
 from crispgraph.skeleton.layout import Layout
@@ -26,8 +26,7 @@ _KEYS = {
 
 
 def read_npy(path: str) -> list[Take]:
-    with reading_as(path, "a NumPy array of numbers"), open(path, "rb") as file:
-        return [array_take(path, np.lib.format.read_array(file, allow_pickle=False))]
+    return [array_take(path, load_npy(path))]
 
 
 def array_take(source: str, array: np.ndarray) -> Take:

@@ -5,6 +5,8 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from crispgraph.core.errors import InputError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
@@ -31,14 +33,19 @@ def check_size(source: str, size: float) -> None:
         )
 
 
-def read_text(path: str) -> str:
-    """A UTF-8 file's text, with every line ending as a line feed."""
+def read_bytes(path: str) -> bytes:
     check_file(path)
     try:
         with open(path, "rb", buffering=0) as file:
-            text = file.read().decode("utf-8-sig")
+            return file.read()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the file.") from error
+
+
+def read_text(path: str) -> str:
+    """A UTF-8 file's text, with every line ending as a line feed."""
+    try:
+        text = read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from error
@@ -58,6 +65,11 @@ def reading_as(path: str, kind: str) -> Iterator[None]:
         raise InputError(
             f"{path} cannot be read as {kind} ({reason}). Save or export it again."
         ) from error
+
+
+def load_npy(path: str) -> np.ndarray:
+    with reading_as(path, "a NumPy array of numbers"), open(path, "rb") as file:
+        return np.lib.format.read_array(file, allow_pickle=False)
 
 
 def split_name(path: str) -> tuple[str, str]:
