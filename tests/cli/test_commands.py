@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -52,9 +53,10 @@ def test_the_demo_leaves_other_peoples_folders_alone(crispgraph, data):
 
 def test_train_reports_the_saved_models_accuracy(crispgraph, data, new_gestures, tmp_path, quickly):
     test, model = write_clips(tmp_path / "test", *new_gestures), tmp_path / "m"
-    trained = json.loads(
-        crispgraph("train", data, "-o", model, "--test", test, "--cv", "--json").out
-    )
+    options = ["--test", test, "--cv", "--folds", 2, "--seeds", 2, "--json"]
+    trained = json.loads(crispgraph("train", data, "-o", model, *options).out)
+    first, _ = trained["cv"]["accuracy_by_seed"]
+    assert first == trained["cv"]["accuracy"]
     evaluated = json.loads(crispgraph("evaluate", model, test, "--json").out)
     right = cg.load(model).predict(new_gestures[0]) == new_gestures[1]
     assert trained["accuracy"] == evaluated["accuracy"] == right.mean()
@@ -160,3 +162,14 @@ def test_ctrl_c_under_the_progress_bar_leaves_the_old_model_whole(data, tmp_path
     assert process.returncode == 130
     assert b"Traceback" not in shown
     assert (tmp_path / "m").read_bytes() == b"old"
+
+
+def test_another_kind_of_model_is_described_and_its_command_is_named(crispgraph, model_path):
+    nodes = Path(__file__).parents[1] / "stored" / "format-1" / "nodes.safetensors"
+    facts = json.loads(crispgraph("inspect", nodes, "--json").out)
+    model = cg.load(nodes)
+    assert (facts["kind"], facts["numbers"]) == ("node classifier", model.n_weights_)
+    assert facts["settings"]["architecture"] == model.architecture_
+    assert "node classifier" in crispgraph("inspect", nodes).out
+    assert "`crispgraph graph --help`" in crispgraph("predict", nodes, "clip.npy", status=2).err
+    assert "`crispgraph predict" in crispgraph("graph", "predict", model_path, ".", status=2).err

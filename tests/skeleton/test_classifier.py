@@ -125,7 +125,7 @@ def test_whole_groups_are_held_out(trained, gestures):
     [
         (np.ones((5, 21, 3)), "aa", "at least two"),
         (np.ones((5, 21, 3)), "abc", "2 clips but 3 labels"),
-        (np.ones((5, 21, 3)), ["a", None], "none may be missing"),
+        (np.ones((5, 21, 3)), ["a", None], "Clip 1 has no label"),
         (np.ones((5, 20, 3)), "ab", "clip 1 has 20 joints"),
         (np.ones((0, 21, 3)), "ab", "at least one frame"),
         (np.ones((5, 63)), "ab", "clip 1 has the shape"),

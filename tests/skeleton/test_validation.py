@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from sklearn import model_selection
 
 import crispgraph as cg
 from crispgraph.skeleton.dataset import Dataset
 from crispgraph.skeleton.holdout import choose_held_out
-from crispgraph.skeleton.validation import fit_dataset, make_folds
+from crispgraph.skeleton.validation import cross_validate, fit_dataset, make_folds
 
 
 @pytest.fixture
@@ -50,3 +53,18 @@ def test_no_group_is_held_out_that_alone_has_a_class():
     for seed in range(5):
         held_out = choose_held_out(targets, groups, np.random.default_rng(seed))
         assert held_out.tolist() == [False, False, False, True, True]
+
+
+def test_folds_and_seeds_in_other_processes_give_the_same_results(gestures, quick):
+    clips, labels, performers = gestures
+    data = Dataset(clips, labels, labels, list(map(str, performers)))
+    model = cg.SkeletonClassifier(replace(quick, epochs=5))
+    here, there = (cross_validate(model, data, 2, [3, 4], jobs) for jobs in (1, 2))
+    assert not np.allclose(here[0].probabilities, here[1].probabilities)
+    for own, other in zip(here, there, strict=True):
+        np.testing.assert_allclose(own.probabilities, other.probabilities, atol=1e-6)
+    here, there = (
+        model_selection.cross_validate(model, clips, labels, cv=2, n_jobs=jobs)["test_score"]
+        for jobs in (1, 2)
+    )
+    assert here.tolist() == there.tolist()

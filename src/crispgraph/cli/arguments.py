@@ -8,9 +8,11 @@ import typer
 
 from crispgraph.cli.output import note, progress_bar
 from crispgraph.core.errors import InputError
+from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import check_writable
 from crispgraph.formats.datasets import read_dataset
 from crispgraph.formats.options import Expectation
+from crispgraph.loading import load
 from crispgraph.skeleton.dataset import Dataset
 from crispgraph.skeleton.layout import Layout
 from crispgraph.skeleton.recognizer import Recognizer
@@ -18,11 +20,21 @@ from crispgraph.training.ranks import is_leader
 
 Read = TypeVar("Read")
 
+COMMANDS = {
+    "skeleton": "crispgraph predict",
+    "node classifier": "crispgraph graph",
+    "graph classifier": "crispgraph graph",
+    "shape matcher": "crispgraph mesh",
+    "matrix completer": "crispgraph complete",
+}
+"""The command that uses each kind of model."""
+
 Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A saved model.")]
 Data = Annotated[
     Path,
     typer.Argument(
-        metavar="DATA", help="A folder DATA/<class>/<clip>, a manifest, a table or a benchmark."
+        metavar="DATA",
+        help="A folder DATA/<class>/<clip>, a manifest, a table, a benchmark or a store.",
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -52,6 +64,19 @@ def checkpoint_for(output: Path, given: Path | None) -> Path:
     if path.is_file():
         note(f"Found the checkpoint {path}.")
     return path
+
+
+def open_model(path: Path, *kinds: str) -> Any:
+    """The saved model, if it is of one of these kinds; else name the command that takes it."""
+    kind = str(ModelFile.read(path).kind)
+    if kind == "checkpoint":
+        raise InputError(f"{path} is the checkpoint of unfinished training. Run that again.")
+    if kind in COMMANDS and kind not in kinds:
+        raise InputError(
+            f"{path} holds a {kind} model, which this command does not take. "
+            f"See `{COMMANDS[kind]} --help`."
+        )
+    return load(path)
 
 
 def read_for(

@@ -6,15 +6,23 @@ from typing import Annotated, Any
 
 import typer
 
-from crispgraph.cli.arguments import AsJson, Data, Model, Report, check_outputs, read_for
+from crispgraph.cli.arguments import (
+    AsJson,
+    Data,
+    Model,
+    Report,
+    check_outputs,
+    open_model,
+    read_for,
+)
 from crispgraph.cli.output import note, score_line, show
 from crispgraph.cli.reading import with_read_options
 from crispgraph.core.errors import InputError
-from crispgraph.formats.datasets import read_dataset, read_untrimmed
+from crispgraph.formats.datasets import read_dataset
 from crispgraph.formats.options import listed
 from crispgraph.skeleton.dataset import Recording
 from crispgraph.skeleton.evaluation import Evaluation, spelled_as
-from crispgraph.skeleton.recognizer import Recognizer, load
+from crispgraph.skeleton.recognizer import Recognizer
 
 WEAKEST_CLASSES = 5
 
@@ -37,7 +45,7 @@ def evaluate(
 ) -> None:
     """Score a model on labelled clips; on whole recordings, score its live events too."""
     check_outputs([report, predictions], inputs=[model_path, data])
-    model = load(model_path)
+    model: Recognizer = open_model(model_path, "skeleton")
     dataset = read_for(model, read_dataset, data, reading)
     note(*dataset.notes)
     if split is None and "test" in (dataset.splits or ()):
@@ -53,8 +61,7 @@ def evaluate(
         note(f"The model was not taught {listed(unknown)}: those clips count as mistakes.")
     result = evaluation.summary()
     if dataset.untrimmed:
-        recordings = read_for(model, read_untrimmed, data, reading)
-        chosen = [one for one in recordings if split in (None, "all", one.split or "train")]
+        chosen = [one for one in dataset.recordings if split in (None, "all", one.split or "train")]
         if chosen:
             result["events"] = _event_scores(model, chosen, evaluation.classes)
         else:

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from crispgraph.cli.arguments import AsJson, Model, check_outputs
+from crispgraph.cli.arguments import AsJson, Model, check_outputs, open_model
 from crispgraph.cli.output import show
-from crispgraph.skeleton.recognizer import load
+from crispgraph.skeleton.recognizer import Recognizer
 
 
 def export(
@@ -19,7 +19,7 @@ def export(
 ) -> None:
     """Write one ONNX file that takes a clip's raw frames to probabilities."""
     check_outputs([output], inputs=[model_path])
-    model = load(model_path)
+    model: Recognizer = open_model(model_path, "skeleton")
     model.export(output)
     size, shape = output.stat().st_size, ["frames", len(model.layout.joints), model.dimensions]
     result = {"path": str(output), "bytes": size, "input": shape, "labels": model.classes_.tolist()}

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from crispgraph.cli.arguments import AsJson, Model
+from crispgraph.cli.arguments import AsJson, Checkpoint, Device, Model, Output, Seed, checkpoint_for
 
 app = typer.Typer(help="Classify nodes or whole graphs, or plot a spectrum.", no_args_is_help=True)
 
@@ -25,9 +25,7 @@ Features = Annotated[
 @app.command()
 def train(
     data: Data,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
-    ],
+    output: Output,
     features: Features = None,
     labels: Annotated[
         Path | None,
@@ -40,8 +38,9 @@ def train(
         str | None,
         typer.Option(help="powers, gcn, chebnet or monet; for nodes also diffusion and auto."),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Same seed, same model.")] = 0,
-    device: Annotated[str, typer.Option(help="Where torch trains.")] = "cpu",
+    seed: Seed = 0,
+    device: Device = "cpu",
+    checkpoint: Checkpoint = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a classifier of nodes or, from a TU folder, of whole graphs."""
@@ -49,7 +48,16 @@ def train(
 
     settings = {"random_state": seed, "device": device}
     settings |= {"architecture": architecture} if architecture else {}
-    run(data, features, labels, directed, output, settings, as_json)
+    run(
+        data,
+        features,
+        labels,
+        directed,
+        output,
+        checkpoint_for(output, checkpoint),
+        settings,
+        as_json,
+    )
 
 
 @app.command()

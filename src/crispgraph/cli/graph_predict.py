@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from crispgraph.cli.arguments import check_outputs
+from crispgraph.cli.arguments import check_outputs, open_model
 from crispgraph.cli.graph_reading import inputs_of, read_data
 from crispgraph.cli.output import note, show
 from crispgraph.core.errors import InputError
@@ -16,7 +16,6 @@ from crispgraph.core.writing import write_atomically
 from crispgraph.formats.graph_data import GraphsData, NodeData
 from crispgraph.formats.tu import NODE_LABEL
 from crispgraph.graph_learning.graph_classifier import GraphClassifier
-from crispgraph.graph_learning.loading import load
 from crispgraph.graph_learning.node_classifier import NodeClassifier
 from crispgraph.report.predictions import as_text
 
@@ -25,7 +24,7 @@ def run(
     model_path: Path, path: Path, features: Path | None, output: Path | None, as_json: bool
 ) -> None:
     check_outputs([output], inputs_of(path, model_path, features))
-    model = load(model_path)
+    model = open_model(model_path, NodeClassifier.KIND, GraphClassifier.KIND)
     data = read_data(path, features, directed=model.reading_.get("directed", False))
     try:
         if isinstance(model, NodeClassifier) and isinstance(data, NodeData):

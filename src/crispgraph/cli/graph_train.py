@@ -5,7 +5,7 @@ from typing import Any
 
 from crispgraph.cli.arguments import check_outputs
 from crispgraph.cli.graph_reading import inputs_of, read_data
-from crispgraph.cli.output import progress_bar, show
+from crispgraph.cli.output import progress_bar, show, stop_unless_leader
 from crispgraph.core.errors import InputError
 from crispgraph.formats.graph_data import GraphsData, NodeData
 
@@ -16,10 +16,11 @@ def run(
     labels: Path | None,
     directed: bool,
     output: Path,
+    checkpoint: Path,
     settings: dict[str, Any],
     as_json: bool,
 ) -> None:
-    check_outputs([output], inputs_of(path, features, labels))
+    check_outputs([output, checkpoint], inputs_of(path, features, labels))
     data = read_data(path, features, labels, directed)
     if data.labels is None or all(label is None for label in data.labels):
         remedy = (
@@ -28,12 +29,14 @@ def run(
         raise InputError(f"{labels or path} has no labels to learn from. {remedy}.")
     try:
         with progress_bar("Training") as progress:
+            watching = {"progress": progress, "checkpoint": checkpoint}
             if isinstance(data, NodeData):
-                model, result = _train_on_nodes(data, settings, progress)
+                model, result = _train_on_nodes(data, settings, watching)
             else:
-                model, result = _train_on_graphs(data, settings, progress)
+                model, result = _train_on_graphs(data, settings, watching)
     except InputError as error:
         raise InputError(f"Cannot train on {path}: {error}") from error
+    stop_unless_leader()
     model.reading_ |= {"feature_names": data.feature_names, "directed": directed}
     model.save(output)
 
@@ -62,7 +65,7 @@ def run(
     show(result, lines, as_json)
 
 
-def _train_on_nodes(data: NodeData, settings: dict[str, Any], progress: Any) -> tuple[Any, dict]:
+def _train_on_nodes(data: NodeData, settings: dict[str, Any], watching: dict) -> tuple[Any, dict]:
     from crispgraph.graph_learning.node_classifier import NodeClassifier
 
     validation, tested = data.labelled("validation"), data.labelled("test")
@@ -71,7 +74,7 @@ def _train_on_nodes(data: NodeData, settings: dict[str, Any], progress: Any) -> 
         data.features,
         data.labels_of("train", "validation"),
         validation if len(validation) else None,
-        progress=progress,
+        **watching,
     )
     if data.features is None:
         model.reading_["ids"] = data.ids
@@ -82,9 +85,11 @@ def _train_on_nodes(data: NodeData, settings: dict[str, Any], progress: Any) -> 
     return model, result
 
 
-def _train_on_graphs(data: GraphsData, settings: dict[str, Any], progress: Any) -> tuple[Any, dict]:
+def _train_on_graphs(
+    data: GraphsData, settings: dict[str, Any], watching: dict
+) -> tuple[Any, dict]:
     from crispgraph.graph_learning.graph_classifier import GraphClassifier
 
     model = GraphClassifier(**settings)
-    model.fit(data.graphs, data.features, data.labels, progress=progress)
+    model.fit(data.graphs, data.features, data.labels, **watching)
     return model, {"taught": len(data.graphs)}

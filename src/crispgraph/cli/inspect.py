@@ -5,12 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
-from crispgraph.cli.arguments import AsJson
+from crispgraph.cli.arguments import COMMANDS, AsJson
 from crispgraph.cli.output import score_line, show
 from crispgraph.cli.reading import with_read_options
 from crispgraph.core.errors import InputError
+from crispgraph.core.model_file import ModelFile
 from crispgraph.formats.options import listed
-from crispgraph.skeleton.recognizer import load
+from crispgraph.skeleton.recognizer import KIND, load
+
+LONGEST_SETTING = 60
 
 
 @with_read_options
@@ -39,8 +42,43 @@ def inspect(
         raise InputError(
             f"{path} is a model, and those options are for recordings. Leave them out."
         )
-    facts = load(path).facts()
-    show(facts, _lines(facts), as_json)
+    file = ModelFile.read(path)
+    if file.kind == KIND:
+        facts: dict[str, Any] = {"kind": KIND} | load(path).facts()
+        show(facts, _lines(facts), as_json)
+        return
+    facts = {
+        "kind": file.kind,
+        "command": COMMANDS.get(str(file.kind)),
+        "numbers": sum(array.size for array in file.arrays.values()),
+        "bytes": path.stat().st_size,
+        "settings": _summary(file.settings),
+    }
+    rows = {name: value for name, value in facts.items() if name != "settings"} | facts["settings"]
+    show(facts, _table({name: value for name, value in rows.items() if value is not None}), as_json)
+
+
+def _summary(settings: Any, depth: int = 2) -> dict[str, Any]:
+    """The settings as one level, with long lists, such as of ids, counted instead of given."""
+    found: dict[str, Any] = {}
+    for name, value in settings.items() if isinstance(settings, dict) else ():
+        if isinstance(value, dict) and depth > 1:
+            found = found | _summary(value, depth - 1) | found
+        elif isinstance(value, dict | list) and len(str(value)) > LONGEST_SETTING:
+            found[name] = f"{len(value):,} entries"
+        else:
+            found[name] = value
+    return found
+
+
+def _table(rows: dict[str, Any]) -> list[str]:
+    def text(value: Any) -> str:
+        if isinstance(value, list):
+            return ", ".join(map(str, value))
+        return format(value, {int: ",", float: ".4g"}.get(type(value), ""))
+
+    width = 1 + max(map(len, rows))
+    return [f"{name.replace('_', ' ').capitalize():<{width}} {text(v)}" for name, v in rows.items()]
 
 
 def _is_model(path: Path) -> bool:
@@ -63,4 +101,4 @@ def _lines(facts: dict[str, Any]) -> list[str]:
         f"sparsity {facts['sparsity']:.1%}",
     }
     held_out = [score_line("Held-out estimate", facts["held_out"])] if facts["held_out"] else []
-    return [f"{name:<14} {value}" for name, value in rows.items()] + held_out
+    return _table(rows) + held_out

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from crispgraph.cli.arguments import AsJson, Model, read_for
+from crispgraph.cli.arguments import AsJson, Model, open_model, read_for
 from crispgraph.cli.output import note, show
 from crispgraph.cli.reading import with_read_options
 from crispgraph.formats.datasets import read_unlabelled
-from crispgraph.skeleton.recognizer import Recognizer, load
+from crispgraph.skeleton.recognizer import Recognizer
 
 
 @with_read_options
@@ -24,7 +24,7 @@ def predict(
     reading: dict[str, Any],
 ) -> None:
     """Print each clip's name, likeliest class and its probability, separated by tabs."""
-    model = load(model_path)
+    model: Recognizer = open_model(model_path, "skeleton")
     data = read_for(model, read_unlabelled, paths, reading)
     note(*data.notes)
     classes, probabilities = model.classes_.tolist(), model.predict_proba(data.clips, data.sources)

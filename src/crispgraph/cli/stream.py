@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 import typer
 
-from crispgraph.cli.arguments import AsJson, Model, read_for
+from crispgraph.cli.arguments import AsJson, Model, open_model, read_for
 from crispgraph.cli.output import note
 from crispgraph.cli.reading import with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.formats.datasets import read_unlabelled
-from crispgraph.skeleton.recognizer import Recognizer, load
+from crispgraph.skeleton.recognizer import Recognizer
 
 if TYPE_CHECKING:
     from crispgraph.skeleton.stream import Event, Stream
@@ -46,7 +46,7 @@ def stream(
     reading: dict[str, Any],
 ) -> None:
     """Detect gestures live. Prints a line an event: label, start, end and confidence."""
-    model = load(model_path)
+    model: Recognizer = open_model(model_path, "skeleton")
     label_of = {str(label): label for label in model.classes_.tolist()}
     silent = background and [label_of.get(name, name) for name in background]
     detector = model.stream(threshold=threshold, background=silent)

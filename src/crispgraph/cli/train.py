@@ -2,26 +2,37 @@
 
 from dataclasses import replace
 from pathlib import Path
+from statistics import mean, stdev
 from typing import Annotated, Any
 
 import typer
 
-from crispgraph.cli.arguments import AsJson, Data, Report, check_outputs, read_test
-from crispgraph.cli.output import note, progress_bar, score_line, show
+from crispgraph.cli.arguments import (
+    AsJson,
+    Checkpoint,
+    Data,
+    Device,
+    Output,
+    Report,
+    Seed,
+    check_outputs,
+    checkpoint_for,
+    read_test,
+)
+from crispgraph.cli.output import note, progress_bar, score_line, show, stop_unless_leader
 from crispgraph.cli.reading import with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.formats.datasets import read_dataset
 from crispgraph.skeleton.dataset import Dataset
 from crispgraph.skeleton.evaluation import Evaluation
 from crispgraph.skeleton.recipes import resolve_recipe
+from crispgraph.training.ranks import rank_and_count
 
 
 @with_read_options
 def train(
     data: Data,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
-    ],
+    output: Output,
     recipe: Annotated[str, typer.Option(help="default, tiny or paper.")] = "default",
     test: Annotated[
         Path | None, typer.Option(metavar="DATA", help="Clips to score and never train on.")
@@ -30,11 +41,16 @@ def train(
         bool, typer.Option("--cv", help="Cross-validate first, by subject where known.")
     ] = False,
     folds: Annotated[int, typer.Option(min=2, help="The most folds for --cv.")] = 5,
+    seeds: Annotated[
+        int, typer.Option(min=1, max=1000, help="Repeat --cv with this many seeds.")
+    ] = 1,
+    jobs: Annotated[int, typer.Option(min=1, help="How many folds of --cv train at once.")] = 1,
     mirror: Annotated[
         bool, typer.Option("--mirror", help="Learn mirror images too; left and right then merge.")
     ] = False,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Same seed, same model.")] = 0,
-    device: Annotated[str, typer.Option(help="Where torch trains.")] = "cpu",
+    seed: Seed = 0,
+    device: Device = "cpu",
+    checkpoint: Checkpoint = None,
     report: Report = None,
     as_json: AsJson = False,
     *,
@@ -42,7 +58,12 @@ def train(
 ) -> None:
     """Train a recogniser, and estimate its accuracy on clips that it had not seen."""
     resolve_recipe(recipe)
-    check_outputs([output, report], inputs=[data, test])
+    if (seeds > 1 or jobs > 1) and not cv:
+        raise InputError("--seeds and --jobs are for cross-validation. Add --cv.")
+    if jobs > 1 and rank_and_count()[1] > 1:
+        raise InputError("Under torchrun, all processes train each fold. Leave out --jobs.")
+    checkpoint = checkpoint_for(output, checkpoint)
+    check_outputs([output, report, checkpoint], inputs=[data, test])
     training, testing = _read(data, test, reading)
 
     from crispgraph.skeleton.classifier import SkeletonClassifier
@@ -51,11 +72,15 @@ def train(
     estimator = SkeletonClassifier(recipe, training.layout, seed, mirror, device)
     result: dict[str, Any] = {"model": str(output), "clips": len(training.clips)}
     evaluations: dict[str, Evaluation] = {}
+    repeats: list[Evaluation] = []
     if cv:
         with progress_bar("Cross-validating") as progress:
-            evaluations["cv"] = cross_validate(estimator, training, folds, progress)
+            each = [(seed + more) % 2**32 for more in range(seeds)]
+            repeats = cross_validate(estimator, training, folds, each, jobs, progress)
+        evaluations["cv"] = repeats[0]
     with progress_bar("Training") as progress:
-        rehearsal = fit_dataset(estimator, training, progress)
+        rehearsal = fit_dataset(estimator, training, progress, checkpoint)
+    stop_unless_leader()
     model = replace(estimator.recognizer_, reading=training.reading)
     model.save(output)
 
@@ -70,6 +95,11 @@ def train(
     result |= {"classes": model.classes_.tolist(), "weights": model.n_weights_}
     result |= {name: evaluation.summary() for name, evaluation in evaluations.items()}
     lines = [score_line(titles[name], result[name]) for name in evaluations]
+    if seeds > 1:
+        found = result["cv"]["accuracy_by_seed"] = [one.summary()["accuracy"] for one in repeats]
+        lines.append(
+            f"Cross-validation over {seeds} seeds: {mean(found):.1%} ± {stdev(found):.1%}."
+        )
     best = next(reversed(evaluations), None)
     if best:
         result |= {score: result[best][score] for score in ("accuracy", "balanced_accuracy")}

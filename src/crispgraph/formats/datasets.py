@@ -12,8 +12,9 @@ from crispgraph.formats.cutting import LONG_IN_WINDOWS, cut, into_windows, spans
 from crispgraph.formats.folders import label_from_name
 from crispgraph.formats.loading import Loading
 from crispgraph.formats.options import Expectation, Progress, ReadOptions, listed
+from crispgraph.formats.store import is_store, read_store
 from crispgraph.formats.take import Log, Take, word_key
-from crispgraph.skeleton.dataset import Dataset, Recording
+from crispgraph.skeleton.dataset import Dataset, Recording, Span
 
 
 def read_dataset(
@@ -23,7 +24,7 @@ def read_dataset(
     progress: Progress | None = None,
     **options: Any,
 ) -> Dataset:
-    """Labelled clips from class folders, a manifest, a file of many clips or a benchmark.
+    """Labelled clips from class folders, a manifest, a file of many clips, a benchmark or a store.
 
     Args:
         expect: what a trained model takes; every clip is made to fit it.
@@ -34,11 +35,18 @@ def read_dataset(
         InputError: listing every broken clip.
     """
     loading = Loading(ReadOptions.from_dict(options), expect)
-    log = loading.log
-    takes = loading.load(loading.labelled_entries(os.fspath(path)), progress)
-    untrimmed = any(take.marks is not None for take in takes)
-    if untrimmed:
-        takes = [cut(take, span) for take in takes for span in spans_of(take, log)]
+    if is_store(path):
+        return read_store(os.fspath(path), expect, loading.options)
+    return dataset_of(loading.load(loading.labelled_entries(os.fspath(path)), progress), loading)
+
+
+def dataset_of(takes: list[Take], loading: Loading) -> Dataset:
+    """Label the takes and cut them into clips, which are views of their values."""
+    log, expect, recordings = loading.log, loading.expect, []
+    if untrimmed := any(take.marks is not None for take in takes):
+        spans = [spans_of(take, log) for take in takes]
+        recordings = _recordings(takes, spans, log)
+        takes = [cut(take, span) for take, own in zip(takes, spans, strict=True) for span in own]
     takes = _labelled(takes, log)
     loading.finish(takes)
     window = loading.options.window
@@ -51,7 +59,7 @@ def read_dataset(
         long = [take for take in takes if len(take.values) >= window * LONG_IN_WINDOWS]
         short = [take for take in takes if len(take.values) < window * LONG_IN_WINDOWS]
         takes = short + into_windows(long, window, False, log) if long else short
-    return replace(_dataset(takes, loading), untrimmed=untrimmed)
+    return replace(_dataset(takes, loading), untrimmed=untrimmed, recordings=recordings)
 
 
 def read_unlabelled(
@@ -69,7 +77,11 @@ def read_unlabelled(
     loading = Loading(ReadOptions.from_dict(options), expect)
 
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    found = loading.log.each(loading.unlabelled_entries, [os.fspath(path) for path in given])
+    files = [os.fspath(path) for path in given]
+    if len(files) == 1 and is_store(files[0]):
+        data = read_store(files[0], expect, loading.options)
+        return replace(data, labels=[""] * len(data.clips))
+    found = loading.log.each(loading.unlabelled_entries, files)
     takes = loading.load([entry for entries in found for entry in entries], progress, whole)
     loading.finish(takes)
     return replace(_dataset(takes, loading), labels=[""] * len(takes))
@@ -92,22 +104,17 @@ def read_untrimmed(
             "Give a manifest with the columns path, label, start and end."
         )
     takes = loading.load(entries, progress)
-    recordings = [
-        Recording(
-            take.values,
-            take.times,
-            spans_of(take, loading.log),
-            take.source,
-            take.subject,
-            take.split,
-        )
-        for take in takes
-    ]
+    spans = [spans_of(take, loading.log) for take in takes]
     loading.finish(takes)
-    spelling = _spellings([span.label for one in recordings for span in one.spans], loading.log)
+    return _recordings(takes, spans, loading.log)
+
+
+def _recordings(takes: list[Take], spans: list[list[Span]], log: Log) -> list[Recording]:
+    spelling = _spellings([span.label for own in spans for span in own], log)
+    spelled = [[span._replace(label=spelling[span.label]) for span in own] for own in spans]
     return [
-        replace(one, spans=[span._replace(label=spelling[span.label]) for span in one.spans])
-        for one in recordings
+        Recording(take.values, take.times, own, take.source, take.subject, take.split)
+        for take, own in zip(takes, spelled, strict=True)
     ]
 
 

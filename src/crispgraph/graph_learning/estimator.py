@@ -15,9 +15,11 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import PathLike
 from crispgraph.graph_learning.features import Scaling
-from crispgraph.training.device import running_on
+from crispgraph.training.checkpoint import Checkpoint
+from crispgraph.training.device import default_generators, running_on
 
 NETWORK = "network."
+Run = tuple[torch.device, np.random.Generator, Checkpoint]
 
 
 class Estimator(ClassifierMixin, BaseEstimator):
@@ -45,9 +47,12 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     @contextmanager
     def _training(
-        self, architectures: Collection[str]
-    ) -> Iterator[tuple[torch.device, np.random.Generator]]:
-        """Check the settings, and seed torch without disturbing the caller's random numbers."""
+        self, architectures: Collection[str], work: float, checkpoint: PathLike | None, data: Any
+    ) -> Iterator[Run]:
+        """Check the settings, and seed torch without disturbing the caller's random numbers.
+
+        `work` is for `running_on`, and `data` is what tells this run's checkpoint from another's.
+        """
         if self.architecture not in architectures:
             raise InputError(
                 f"There is no architecture {self.architecture!r} for a {self.KIND}. "
@@ -59,9 +64,15 @@ class Estimator(ClassifierMixin, BaseEstimator):
                 raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
         seed = int(check_random_state(self.random_state).randint(2**31))
         self.reading_ = {}
-        with running_on(self.device) as device, torch.random.fork_rng():
-            torch.manual_seed(seed)
-            yield device, np.random.default_rng(seed)
+        settings = self.get_params() | {"random_state": seed, "device": None}
+        with (
+            running_on(self.device, work) as device,
+            torch.random.fork_rng([device.index] if device.type == "cuda" else []),
+            Checkpoint(checkpoint, self.KIND, settings, data) as saved,
+        ):
+            for generator in default_generators(device):
+                generator.manual_seed(seed)
+            yield device, np.random.default_rng(seed), saved
         self.network_.cpu().eval()
 
     def _check_width(self, columns: int) -> None:

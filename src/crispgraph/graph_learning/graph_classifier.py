@@ -11,14 +11,17 @@ from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.writing import PathLike
 from crispgraph.graph.batch import GraphBatch
 from crispgraph.graph.graph import Graph, check_graph
-from crispgraph.graph_learning import labels as labelling
-from crispgraph.graph_learning.estimator import Estimator
+from crispgraph.graph_learning.estimator import Estimator, Run
 from crispgraph.graph_learning.features import Scaling, as_features, dense
 from crispgraph.graph_learning.graph_networks import LAYERS, GraphNetwork
+from crispgraph.training import labels as labelling
 from crispgraph.training.loop import Progress, train
+from crispgraph.training.ranks import my_share
 from crispgraph.training.rates import constant
+from crispgraph.training.rounds import Rounds
 from crispgraph.training.selection import BestEpoch
 
 Example = tuple[Graph, np.ndarray]
@@ -27,6 +30,8 @@ BATCH = 64
 RATE = 0.005
 PATIENCE_STEPS = 120
 FEWEST_PATIENT_EPOCHS = 10
+# Roughly the multiply-adds for each node, at the usual sizes.
+NODE_WORK = 6000
 
 
 class GraphClassifier(Estimator):
@@ -73,22 +78,27 @@ class GraphClassifier(Estimator):
         validation: Any = None,
         *,
         progress: Progress | None = None,
+        checkpoint: PathLike | None = None,
     ) -> Self:
         """Every graph needs a label; here −1 is a class like any other.
 
         Args:
             validation: positions or a mask of graphs that choose the epochs and never train.
             progress: called with the epochs done and the most that there may be.
+            checkpoint: a file from which the same call resumes; it is removed at the end.
         """
         examples = _examples(graphs, features)
-        given = labelling.as_labels(labels, len(examples), "graph")
-        if None in given:
-            raise InputError(f"Graph {given.index(None)} has no label. Label it, or leave it out.")
-        classes, targets = labelling.encode(given)
-        with self._training(LAYERS) as (device, random):
+        classes, targets = labelling.encode_all(labels, len(examples), "graph")
+        chosen = None
+        if validation is not None:
+            chosen = labelling.validation_mask(validation, targets, classes)
+        a_batch = BATCH * np.mean([graph.n_nodes for graph in graphs])
+        data = ((graph.adjacency, values) for graph, values in examples), targets, chosen
+        with self._training(LAYERS, a_batch * NODE_WORK, checkpoint, data) as run:
+            device, random, _ = run
             masks = labelling.deal_folds(targets, random) == np.arange(labelling.FOLDS)[:, None]
-            if validation is not None:
-                masks[:] = labelling.validation_mask(validation, targets, classes)
+            if chosen is not None:
+                masks[:] = chosen
             nodes = np.concatenate([values for _, values in examples])
             self.classes_, self.n_features_in_ = classes, nodes.shape[1] - 1
             self.scaling_, self.architecture_ = Scaling.standard(nodes), self.architecture
@@ -98,7 +108,7 @@ class GraphClassifier(Estimator):
             for member, (network, held_out) in enumerate(zip(networks, masks, strict=True)):
                 done = count(member * self.epochs + 1)
                 on_epoch = lambda done=done: report(next(done), total)  # noqa: E731
-                right += self._fit_one(network, examples, targets, held_out, random, on_epoch)
+                right += self._fit_one(network, examples, targets, held_out, run, on_epoch)
             self.network_ = networks
             self.validation_score_ = float(np.mean(right)) if right else None
         return self
@@ -109,24 +119,27 @@ class GraphClassifier(Estimator):
         examples: list[Example],
         targets: np.ndarray,
         held_out: np.ndarray,
-        random: np.random.Generator,
+        run: Run,
         on_epoch: Callable[[], None],
     ) -> list[bool]:
         """Train a network, and tell which of the held-out graphs it gets right."""
+        device, random, saved = run
         taught, checked = np.flatnonzero(~held_out), np.flatnonzero(held_out)
-        checks = [_batch(examples, rows, self.device) for rows in _in_batches(checked)]
-        steps, taken = math.ceil(len(taught) / BATCH), count(1)
-        lessons = (rows for _ in count() for rows in _in_batches(random.permutation(taught)))
+        checks = [_batch(examples, rows, device) for rows in _in_batches(checked)]
+        steps, counts = math.ceil(len(taught) / BATCH), {"steps": 0}
+        lessons = Rounds(lambda: _in_batches(random.permutation(taught)), random)
         best = BestEpoch(network, max(PATIENCE_STEPS // steps, FEWEST_PATIENT_EPOCHS))
 
         def loss_at(done: float) -> Tensor:
             rows = next(lessons)
-            scores = network.train()(*_batch(examples, rows, self.device))
-            answers = torch.from_numpy(targets[rows]).to(scores.device)
-            return torch.nn.functional.cross_entropy(scores, answers)
+            mine, factor = my_share(len(rows), fewest=2)
+            scores = network.train()(*_batch(examples, rows[mine], device))
+            answers = torch.from_numpy(targets[rows[mine]]).to(device)
+            return factor * torch.nn.functional.cross_entropy(scores, answers)
 
         def has_peaked() -> bool:
-            if next(taken) % steps:
+            counts["steps"] += 1
+            if counts["steps"] % steps:
                 return False
             on_epoch()
             if not checks:
@@ -135,7 +148,8 @@ class GraphClassifier(Estimator):
             return best.observe(labelling.validation_loss(predicted, targets[checked]))
 
         optimizer = torch.optim.AdamW(network.parameters(), RATE, fused=True)
-        train(loss_at, [optimizer], self.epochs * steps, constant, until=has_peaked)
+        most, state = self.epochs * steps, [network, lessons, best, counts]
+        train(loss_at, [optimizer], most, constant, until=has_peaked, checkpoint=saved, state=state)
         best.restore()
         if not checks:
             return []
@@ -194,7 +208,7 @@ def _in_batches(rows: np.ndarray) -> list[np.ndarray]:
     return np.array_split(rows, math.ceil(len(rows) / BATCH)) if len(rows) else []
 
 
-def _batch(examples: list[Example], rows: np.ndarray, device: str) -> Batch:
+def _batch(examples: list[Example], rows: np.ndarray, device: torch.device | str) -> Batch:
     graphs, values = zip(*(examples[row] for row in rows), strict=True)
     return torch.from_numpy(np.concatenate(values)).to(device), GraphBatch(graphs)
 

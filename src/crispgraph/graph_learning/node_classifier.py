@@ -10,18 +10,20 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.writing import PathLike
 from crispgraph.graph.graph import Graph, check_graph
-from crispgraph.graph_learning import labels as labelling
 from crispgraph.graph_learning.estimator import Estimator
 from crispgraph.graph_learning.features import Features, Scaling, as_features
 from crispgraph.graph_learning.node_fitting import NodeFitting, probabilities_of
 from crispgraph.graph_learning.node_networks import RECIPES, NodeNetwork, Recipe
 from crispgraph.nn.layers.base import Signal
 from crispgraph.nn.sparse.matrix import SparseMatrix
+from crispgraph.training import labels as labelling
 from crispgraph.training.loop import Progress
 
 CANDIDATES = ("diffusion", "powers")
 FEWEST_HELD_OUT = 5
+USUAL_WIDTH = 64
 
 
 class NodeClassifier(Estimator):
@@ -67,6 +69,7 @@ class NodeClassifier(Estimator):
         validation: Any = None,
         *,
         progress: Progress | None = None,
+        checkpoint: PathLike | None = None,
     ) -> Self:
         """Train on the nodes whose label is not −1 or None.
 
@@ -75,15 +78,22 @@ class NodeClassifier(Estimator):
                 train. Without it, a fifth of the labels choose, and the network is then trained
                 again on all of them.
             progress: called with the epochs done and the most that there may be.
+            checkpoint: a file from which the same call resumes; it is removed at the end.
         """
         matrix = _features(graph, features)
         classes, targets = labelling.encode(labelling.as_node_labels(labels, graph.n_nodes))
-        with self._training(["auto", *RECIPES]) as (device, random):
-            if validation is None:
+        held_out = None
+        if validation is not None:
+            held_out = labelling.validation_mask(validation, targets, classes)
+        adjacency = graph.adjacency
+        work, data = (
+            USUAL_WIDTH * (matrix.size + adjacency.nnz),
+            (adjacency, matrix, targets, held_out),
+        )
+        with self._training(["auto", *RECIPES], work, checkpoint, data) as (device, random, saved):
+            if held_out is None:
                 held_out = labelling.deal_folds(targets, random) == 0
                 held_out &= held_out.sum() >= FEWEST_HELD_OUT
-            else:
-                held_out = labelling.validation_mask(validation, targets, classes)
             names = CANDIDATES if self.architecture == "auto" else (self.architecture,)
             recipes = {name: self._recipe(name) for name in names[: None if held_out.any() else 1]}
             repeats = validation is None and bool(held_out.any())
@@ -93,7 +103,9 @@ class NodeClassifier(Estimator):
             self.classes_, self.n_features_in_ = classes, matrix.shape[1]
             self.scaling_ = Scaling.suited_to(matrix)
             signal = self._signal(matrix, device)
-            fitting = NodeFitting(graph, signal, targets, device, lambda: report(next(done), total))
+            fitting = NodeFitting(
+                graph, signal, targets, device, saved, lambda: report(next(done), total)
+            )
             runs = {name: fitting.run(recipe, held_out) for name, recipe in recipes.items()}
             self.architecture_ = min(runs, key=lambda name: runs[name].loss)
             best = runs[self.architecture_]

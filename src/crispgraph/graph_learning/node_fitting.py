@@ -8,9 +8,10 @@ import torch
 from torch import Tensor
 
 from crispgraph.graph.graph import Graph
-from crispgraph.graph_learning.labels import UNKNOWN, validation_loss
 from crispgraph.graph_learning.node_networks import NodeNetwork, Recipe
 from crispgraph.nn.layers.base import Signal
+from crispgraph.training.checkpoint import Checkpoint
+from crispgraph.training.labels import UNKNOWN, validation_loss
 from crispgraph.training.loop import train
 from crispgraph.training.rates import constant
 from crispgraph.training.selection import BestEpoch
@@ -32,6 +33,7 @@ class NodeFitting:
     signal: Signal
     targets: np.ndarray
     device: torch.device
+    checkpoint: Checkpoint
     on_epoch: Callable[[], None]
 
     def run(self, recipe: Recipe, held_out: np.ndarray) -> BestEpoch:
@@ -43,20 +45,19 @@ class NodeFitting:
             torch.from_numpy(a).to(self.device) for a in (taught, self.targets[taught])
         )
         best = BestEpoch(network, PATIENCE)
-        beliefs: Tensor | None = None
+        latest: dict[str, Tensor] = {}
 
         def loss_at(done: float) -> Tensor:
             scores = network.train()(self.signal, self.graph)
             loss = torch.nn.functional.cross_entropy(scores[rows], answers)
-            if recipe.consistency and beliefs is not None:
+            if recipe.consistency and latest:
                 weight = recipe.consistency * min(done * recipe.epochs / RAMP_EPOCHS, 1.0)
-                loss = loss + weight * _disagreement(scores, beliefs)
+                loss = loss + weight * _disagreement(scores, latest["beliefs"].to(self.device))
             return loss
 
         def has_peaked() -> bool:
-            nonlocal beliefs
             self.on_epoch()
-            beliefs = probabilities_of(network, self.signal, self.graph)
+            latest["beliefs"] = beliefs = probabilities_of(network, self.signal, self.graph)
             if not held_out.any():
                 return False
             predicted = beliefs.numpy(force=True)[held_out]
@@ -70,7 +71,15 @@ class NodeFitting:
             {"params": others},
         ]
         optimizer = torch.optim.Adam(groups, recipe.rate, fused=True)
-        train(loss_at, [optimizer], recipe.epochs, constant, until=has_peaked)
+        train(
+            loss_at,
+            [optimizer],
+            recipe.epochs,
+            constant,
+            until=has_peaked,
+            checkpoint=self.checkpoint,
+            state=[network, best, latest],
+        )
         best.restore()
         return best
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,7 +52,7 @@ def audit(data: Dataset) -> Audit:
     )
 
 
-def equal_clips(clips: list[np.ndarray]) -> list[list[int]]:
+def equal_clips(clips: Sequence[np.ndarray]) -> list[list[int]]:
     """Groups of clips that are the same, even if one was saved with fewer decimals."""
     sizes = [_size(clip) for clip in clips]
     alike = defaultdict(list)

@@ -21,7 +21,9 @@ from crispgraph.skeleton.metrics import scores
 from crispgraph.skeleton.recipes import Recipe, resolve_recipe
 from crispgraph.skeleton.recognizer import Clips, Recognizer, Sources
 from crispgraph.skeleton.stream import Stream
+from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.device import running_on
+from crispgraph.training.labels import encode_all, validation_mask
 from crispgraph.training.loop import Progress
 
 CURVE_POINTS = 50
@@ -40,7 +42,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         random_state: the seed. The same seed gives the same model.
         mirror: also learn each clip's mirror image, for left-handers. It merges classes that are
             each other's mirror image, such as swipes to the left and to the right.
-        device: where torch trains.
+        device: where torch trains; "auto" takes CUDA if it is there and should gain.
 
     Attributes:
         recognizer_: the trained `Recognizer`, which predicts without torch.
@@ -72,6 +74,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         validation: Sequence[int] | None = None,
         sources: Sources = None,
         progress: Progress | None = None,
+        checkpoint: PathLike | None = None,
     ) -> Self:
         """Rehearse without a fifth of the clips, calibrate on those, then learn from all.
 
@@ -81,13 +84,15 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
             validation: the positions of the clips to hold out, in place of a random choice.
             sources: the clips' names, for error messages.
             progress: called with the steps done and the steps in all.
+            checkpoint: a file that keeps the state of long training, from which the same call
+                resumes. It is removed at the end.
         """
         recipe, name = resolve_recipe(self.recipe), namer(sources)
         if self.mirror and not recipe.variation:
             raise InputError(f"The recipe {recipe.name} has no augmentation, so it cannot mirror.")
         arrays = as_clips(clips, name, shape=None)
         _check_lengths(len(arrays), labels=labels, groups=groups, times=times)
-        classes, targets = _encode(labels)
+        classes, targets = encode_all(list(labels), len(arrays), "clip")
         check_values(arrays, name)
         joints, dimensions = arrays[0].shape[1:]
         layout = resolve_layout(self.layout, joints) or Layout.numbered(joints)
@@ -95,11 +100,17 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         seed = int(check_random_state(self.random_state).randint(2**31))
         if validation is None:
             held_out = choose_held_out(targets, groups, np.random.default_rng(seed))
+        elif len(validation):
+            held_out = validation_mask(validation, targets, classes)
         else:
-            held_out = _mask_of(validation, targets, classes)
-        with running_on(self.device) as device:
+            held_out = np.zeros(len(targets), dtype=bool)
+        run = arrays, targets, held_out, layout, recipe, self.mirror, seed
+        with (
+            running_on(self.device, recipe.work_for(joints)) as device,
+            Checkpoint(checkpoint, *run) as saved,
+        ):
             fitting = Fitting(
-                arrays, targets, times, name, layout, recipe, self.mirror, seed, device
+                arrays, targets, times, name, layout, recipe, self.mirror, seed, device, saved
             )
             fitted = fitting.run(held_out, progress)
 
@@ -176,30 +187,6 @@ def _check_lengths(clips: int, **lists: Sequence | None) -> None:
     for what, values in lists.items():
         if values is not None and len(values) != clips:
             raise InputError(f"There are {clips} clips but {len(values)} {what}. Give one a clip.")
-
-
-def _encode(labels: Sequence) -> tuple[np.ndarray, np.ndarray]:
-    values = np.array(list(labels))
-    if values.ndim != 1 or values.dtype.kind not in "Uiubf" or (values != values).any():
-        raise InputError("Each label must be one string or number, and none may be missing.")
-    classes, targets = np.unique(values, return_inverse=True)
-    if len(classes) < 2:
-        raise InputError(
-            f"Every clip has the label {classes[0].item()!r}. A recogniser needs at least two "
-            "classes: add clips of another."
-        )
-    return classes, targets
-
-
-def _mask_of(validation: Sequence[int], targets: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    held_out = np.zeros(len(targets), dtype=bool)
-    held_out[list(validation)] = True
-    if len(untaught := np.setdiff1d(targets, targets[~held_out])):
-        raise InputError(
-            f"Every clip of {', '.join(map(str, classes[untaught]))} is marked for validation. "
-            "Leave some of each class to train on."
-        )
-    return held_out
 
 
 def _with_bones(layout: Layout, fitted: Fitted) -> Layout:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from crispgraph.core.errors import InputError, raise_together
+from crispgraph.skeleton.stored_clips import StoredClips
 
 LARGEST_COORDINATE = 1e12
 
@@ -17,8 +18,12 @@ def namer(sources: Sequence[str] | None) -> Namer:
     return sources.__getitem__ if sources else "clip {}".format
 
 
-def as_clips(clips: Iterable[Any], name: Namer, shape: tuple[int, int] | None) -> list[np.ndarray]:
+def as_clips(
+    clips: Iterable[Any], name: Namer, shape: tuple[int, int] | None
+) -> Sequence[np.ndarray]:
     """Float32 arrays (frames, *shape); without a shape, all must agree with the commonest."""
+    if isinstance(clips, StoredClips) and shape in (None, clips.frames.array.shape[1:]):
+        return clips
     if isinstance(clips, np.ndarray) and clips.ndim == 3:
         raise InputError("Expected a list of clips, but got one array. Pass [clip] for one clip.")
     arrays = [_as_array(clip, name, index) for index, clip in enumerate(clips)]
@@ -38,6 +43,8 @@ def as_clips(clips: Iterable[Any], name: Namer, shape: tuple[int, int] | None) -
 
 def value_problem(clip: np.ndarray) -> str | None:
     """Why a clip's numbers cannot be used, if they cannot."""
+    if np.abs(clip).max() <= LARGEST_COORDINATE:
+        return None
     too_large = np.abs(clip) > LARGEST_COORDINATE
     if too_large.any():
         frame, joint, _ = np.argwhere(too_large)[0]
@@ -45,7 +52,7 @@ def value_problem(clip: np.ndarray) -> str | None:
             f"has an infinite value, or one beyond {LARGEST_COORDINATE:g}, at frame {frame}, "
             f"joint {joint}. Write NaN for a joint that was not seen."
         )
-    if np.isnan(clip).any(axis=2).all():
+    if np.isnan(clip[0]).any(axis=1).all() and np.isnan(clip).any(axis=2).all():
         return "has no frame in which a joint is seen. Remove it, or record it again."
     return None
 

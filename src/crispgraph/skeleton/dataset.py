@@ -7,16 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.stored_clips import StoredClips
 
 _PER_CLIP = ("clips", "labels", "sources", "subjects", "times", "splits")
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Every list but `notes` has one entry a clip.
+    """Every list but `notes` and `recordings` has one entry a clip.
 
     Attributes:
-        clips: float32 arrays (frames, joints, 2 or 3); NaN means not seen.
+        clips: float32 arrays (frames, joints, 2 or 3); NaN means not seen. Those of a store
+            stay on disk.
         labels: the class of each clip.
         sources: where each clip came from, for messages and reports.
         subjects: who performed each clip, where known.
@@ -26,9 +28,10 @@ class Dataset:
         untrimmed: whether the clips were cut out of longer recordings by labelled spans.
         notes: what was left out or assumed in reading, for the user to see.
         reading: the options that read further files the same way, as JSON-safe values.
+        recordings: for untrimmed data, all the whole recordings.
     """
 
-    clips: list[np.ndarray]
+    clips: list[np.ndarray] | StoredClips
     labels: list[str]
     sources: list[str]
     subjects: list[str] | None = None
@@ -38,12 +41,13 @@ class Dataset:
     untrimmed: bool = False
     notes: list[str] = field(default_factory=list)
     reading: dict[str, Any] = field(default_factory=dict)
+    recordings: list["Recording"] = field(default_factory=list)
 
     def select(self, indices: Iterable[int]) -> "Dataset":
         """The clips at these positions, in this order."""
         chosen = list(indices)
         lists: dict[str, Any] = {
-            name: [values[index] for index in chosen]
+            name: values[chosen] if isinstance(values, StoredClips) else [values[i] for i in chosen]
             for name in _PER_CLIP
             if (values := getattr(self, name)) is not None
         }

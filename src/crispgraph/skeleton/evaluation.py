@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from crispgraph.skeleton.dataset import Dataset
+from crispgraph.skeleton.holdout import members_of
 from crispgraph.skeleton.metrics import calibration_error, scores
 from crispgraph.skeleton.recognizer import Recognizer
 
@@ -52,11 +53,14 @@ class Evaluation:
             **self._scores(np.ones(len(self.truth), dtype=bool)),
             "calibration_error": calibration_error(self.confidences, self.truth == self.predicted),
             "classes": {label: self._of_class(label) for label in np.unique(self.truth).tolist()},
-            "subjects": {
-                subject: self._scores(np.array(self.data.subjects) == subject)
-                for subject in sorted(set(self.data.subjects or ()))
-            },
+            "subjects": self._by_subject(),
         }
+
+    def _by_subject(self) -> dict[str, Any]:
+        if not self.data.subjects:
+            return {}
+        names, owners = np.unique(self.data.subjects, return_inverse=True)
+        return dict(zip(names.tolist(), map(self._scores, members_of(owners)), strict=True))
 
     def _scores(self, chosen: np.ndarray) -> dict[str, Any]:
         return scores(self.truth[chosen].tolist(), self.predicted[chosen].tolist())

@@ -17,12 +17,15 @@ from crispgraph.skeleton.networks.geometry import movement
 from crispgraph.skeleton.profile import GestureProfile, held_classes, measure_profile
 from crispgraph.skeleton.readout import Readout, measure_readout
 from crispgraph.skeleton.recipes import Recipe
-from crispgraph.skeleton.resampling import clips_last, resample
+from crispgraph.skeleton.resampled import Resampled
+from crispgraph.skeleton.resampling import clips_last
 from crispgraph.skeleton.symmetry import find_symmetries
 from crispgraph.skeleton.trainable import TrainableNetwork
 from crispgraph.skeleton.windows import Batch, Windows
+from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.loop import Progress, train
 from crispgraph.training.rates import LossSpeedRule, warm_up_then_decay
+from crispgraph.training.rounds import Rounds
 
 GRID_TIMES = 48
 EXAMPLE_BATCHES = 12
@@ -54,17 +57,19 @@ class Fitting:
         mirror: bool,
         seed: int,
         device: torch.device,
+        checkpoint: Checkpoint,
     ) -> None:
         self.targets, self.recipe, self.device = targets, recipe, device
+        self.checkpoint = checkpoint
         self.generator = torch.Generator().manual_seed(seed)
         self.anatomy = measure_anatomy(clips, layout, recipe.anchors)
-        self.chunks = clips_last(resample(clips, self.anatomy, recipe.chunks, name))
-        self.movements = movement(np, self.chunks, self.anatomy.arrays())
+        self.chunks = Resampled(clips, self.anatomy, recipe.chunks, name)
+        constants = self.anatomy.arrays()
+        self.movements = self.chunks.gather(lambda some: movement(np, clips_last(some), constants))
         self.lengths, self.times = np.array([len(clip) for clip in clips]), times
         self.windows = None
         if recipe.variation:
-            grids = resample(clips, self.anatomy, GRID_TIMES, name)
-            grids -= grids.mean(axis=(1, 2), keepdims=True)
+            grids = Resampled(clips, self.anatomy, GRID_TIMES, name, centred=True)
             symmetries = find_symmetries(grids, targets, self.anatomy, layout, mirror)
             held = held_classes(self.movements, targets)
             self.windows = Windows(
@@ -88,7 +93,7 @@ class Fitting:
             losses["rehearsal"] = self._train(
                 model, everything[~held_out], first, share, report_after(0)
             )
-            logits = _outputs(model.freeze(), self.chunks[..., held_out])[1][: model.classes]
+            logits = self._outputs(model.freeze(), everything[held_out])[1][: model.classes]
             sharpness = best_sharpness(logits, self.targets[held_out])
         if continues:
             sharpness *= LONGER_TRAINING_GAIN
@@ -100,7 +105,7 @@ class Fitting:
         return Fitted(network, *self._measure(network, sharpness), logits, losses)
 
     def _measure(self, network: Network, sharpness: float) -> tuple[Readout, GestureProfile]:
-        embeddings, outputs = _outputs(network, self.chunks)
+        embeddings, outputs = self._outputs(network, np.arange(len(self.targets)))
         readout = measure_readout(embeddings, outputs, network.classes, sharpness)
         scores = readout.gesture_score(outputs), readout.familiarity(embeddings, outputs)
         return readout, measure_profile(
@@ -114,22 +119,17 @@ class Fitting:
             self.recipe, self.anatomy, classes, torch.cat(examples, -1), self.generator, self.device
         )
 
-    def _batches(self, clips: np.ndarray) -> Iterator[Batch]:
+    def _batches(self, clips: np.ndarray) -> Rounds[Batch]:
         if self.windows:
-            yield from self.windows.batches(clips)
-        chunks, targets = torch.from_numpy(self.chunks), torch.from_numpy(self.targets)
-        while True:
-            order = torch.from_numpy(clips)[torch.randperm(len(clips), generator=self.generator)]
-            for rows in order.tensor_split(-(-len(clips) // self.recipe.batch_size)):
-                whole = torch.ones(len(rows)), torch.zeros(len(rows), 2)
-                yield Batch(chunks.index_select(3, rows), targets[rows], *whole)
+            return self.windows.batches(clips)
 
-    def _signals(
-        self, model: TrainableNetwork, clips: np.ndarray
-    ) -> Iterator[tuple[Tensor, Batch]]:
-        signals = ((model.standardised(batch.chunks), batch) for batch in self._batches(clips))
-        varies = self.windows or self.recipe.input_dropout or len(clips) > self.recipe.batch_size
-        return signals if varies else itertools.repeat(next(signals))
+        def epoch() -> Iterator[Batch]:
+            order = clips[torch.randperm(len(clips), generator=self.generator).numpy()]
+            for rows in np.array_split(order, -(-len(clips) // self.recipe.batch_size)):
+                known = map(torch.from_numpy, (clips_last(self.chunks[rows]), self.targets[rows]))
+                yield Batch._make([*known, torch.ones(len(rows)), torch.zeros(len(rows), 2)])
+
+        return Rounds(epoch, self.generator)
 
     def _train(
         self,
@@ -140,16 +140,23 @@ class Fitting:
         progress: Progress | None,
     ) -> list[float]:
         """`share` is the stretch of the whole annealing that these steps cover."""
-        signals = self._signals(model, clips)
+        batches = self._batches(clips)
+        signals: Iterator[tuple[Tensor, Batch]]
+        signals = ((model.standardised(batch.chunks), batch) for batch in batches)
+        if not (self.windows or self.recipe.input_dropout or len(clips) > self.recipe.batch_size):
+            signals = itertools.repeat(next(signals))
 
         def loss_at(done: float) -> Tensor:
             model.basis.anneal(share[0] + done * (share[1] - share[0]))
             return model.loss(*next(signals))
 
         rule = LossSpeedRule() if self.recipe.architecture == "paper" else warm_up_then_decay
-        return train(loss_at, model.optimizers(), steps, rule, progress)
+        optimizers, state = model.optimizers(), [model.basis, batches]
+        return train(
+            loss_at, optimizers, steps, rule, progress, checkpoint=self.checkpoint, state=state
+        )
 
-
-def _outputs(network: Network, chunks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    forward, starts = network.bind(), range(0, chunks.shape[-1], CLIPS_AT_ONCE)
-    return joined([forward(chunks[..., start : start + CLIPS_AT_ONCE]) for start in starts])
+    def _outputs(self, network: Network, clips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        blocks = np.split(clips, range(CLIPS_AT_ONCE, len(clips), CLIPS_AT_ONCE))
+        forward = network.bind()
+        return joined([forward(clips_last(self.chunks[rows])) for rows in blocks])

@@ -22,11 +22,17 @@ def choose_held_out(
         return held_out
 
     owners = np.unique(np.asarray(groups, dtype=str), return_inverse=True)[1]
-    for owner in generator.permutation(owners.max() + 1):
-        trial = held_out | (owners == owner)
-        nearer = not held_out.any() or abs(trial.mean() - HELD_OUT) < abs(
-            held_out.mean() - HELD_OUT
-        )
-        if nearer and np.isin(targets, targets[~trial]).all():
-            held_out = trial
+    clips_of, left, taken = members_of(owners), np.bincount(targets), 0
+    for owner in generator.permutation(len(clips_of)):
+        members = clips_of[owner]
+        shares = np.array([taken, taken + len(members)]) / len(targets)
+        before, after = abs(shares - HELD_OUT)
+        remaining = left - np.bincount(targets[members], minlength=len(left))
+        if (not taken or after < before) and remaining[targets[members]].all():
+            held_out[members], left, taken = True, remaining, taken + len(members)
     return held_out
+
+
+def members_of(groups: np.ndarray) -> list[np.ndarray]:
+    """For groups numbered from 0, the positions of each one's members."""
+    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])

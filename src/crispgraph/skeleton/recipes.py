@@ -88,6 +88,11 @@ class Recipe:
             return self.epochs * math.ceil(clips / self.batch_size)
         return round(self.steps * math.sqrt(max(clips, 100) / 600))
 
+    def work_for(self, joints: int) -> int:
+        """Roughly the multiply-adds of one batch's forward pass."""
+        a_chunk = (joints * self.filters + self.motion_width) * self.pose_width
+        return 2 * self.batch_size * self.chunks * a_chunk
+
 
 _DEFAULT = Recipe("default")
 

@@ -7,6 +7,7 @@ import numpy as np
 from crispgraph.skeleton.anatomy import Anatomy
 from crispgraph.skeleton.bones import link_costs
 from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.resampled import Resampled
 
 COMPARED_CLIPS = 1500
 
@@ -24,7 +25,7 @@ class Symmetry:
 
 
 def find_symmetries(
-    grids: np.ndarray, targets: np.ndarray, anatomy: Anatomy, layout: Layout, mirror: bool
+    grids: Resampled, targets: np.ndarray, anatomy: Anatomy, layout: Layout, mirror: bool
 ) -> list[Symmetry]:
     """Those asked for, and for two people those that the clips themselves bear out.
 
@@ -34,7 +35,8 @@ def find_symmetries(
     every_class = np.ones(targets.max() + 1, dtype=bool)
     same_place = np.eye(grids.shape[3])
     same_order = np.arange(grids.shape[2])
-    poses = grids[:: -(-len(grids) // 100), :: grids.shape[1] // 4].reshape(-1, *grids.shape[2:])
+    some = grids[np.arange(0, len(grids), -(-len(grids) // 100))]
+    poses = some[:, :: grids.shape[1] // 4].reshape(-1, *grids.shape[2:])
     found = [_mirror(poses, anatomy, layout, every_class)] if mirror else []
 
     people = layout.people if len(same_order) % layout.people == 0 else 1
@@ -78,12 +80,12 @@ def _half_turn(one_person: np.ndarray) -> np.ndarray:
     return 2 * np.outer(upright, upright) - np.eye(len(upright))
 
 
-def _borne_out(symmetry: Symmetry, grids: np.ndarray, targets: np.ndarray) -> np.ndarray:
+def _borne_out(symmetry: Symmetry, everything: Resampled, targets: np.ndarray) -> np.ndarray:
     """The classes whose rearranged clips find a nearest clip of their own class nearly as often
     as the originals do, and not far further off."""
     classes = targets.max() + 1
-    sample = np.linspace(0, len(grids) - 1, min(len(grids), COMPARED_CLIPS)).astype(int)
-    grids, targets = grids[sample, :: grids.shape[1] // 8], targets[sample]
+    sample = np.linspace(0, len(targets) - 1, min(len(targets), COMPARED_CLIPS)).astype(int)
+    grids, targets = everything[sample][:, :: everything.shape[1] // 8], targets[sample]
 
     def outline(clips: np.ndarray) -> np.ndarray:
         places = clips - clips.mean(axis=(1, 2), keepdims=True)

@@ -13,6 +13,7 @@ from crispgraph.skeleton.networks.forward import ARCHITECTURES, embed_and_score
 from crispgraph.skeleton.recipes import Recipe
 from crispgraph.skeleton.windows import Batch
 from crispgraph.training.muon import Muon
+from crispgraph.training.ranks import my_share
 
 # A window's overlap with its gesture: enough to place it, to begin to count, to count in full.
 PLACEABLE, MISSED, WHOLE = 0.3, 0.4, 0.7
@@ -55,8 +56,8 @@ class TrainableNetwork:
     def _add_layer(self, name: str, shape: tuple[int, ...], gain: float, bias: tuple) -> None:
         matrix = torch.randn(shape, generator=self.generator)
         matrix *= gain / matrix[0].numel() ** 0.5
-        self.weights[name] = matrix.to(self.device).requires_grad_()
-        self.weights[f"{name}_bias"] = torch.zeros(bias, device=self.device, requires_grad=True)
+        self.weights[name] = torch.nn.Parameter(matrix.to(self.device))
+        self.weights[f"{name}_bias"] = torch.nn.Parameter(torch.zeros(bias, device=self.device))
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         recipe = self.recipe
@@ -72,10 +73,13 @@ class TrainableNetwork:
         )
 
     def standardised(self, chunks: Tensor) -> Tensor:
-        """The signal, standardised, with whole channels of whole joints dropped at random."""
-        signal = self.architecture.describe(xp, chunks.to(self.device), self.constants)
+        """The signal of this process's share of the windows, standardised, with whole channels
+        of whole joints dropped at random."""
+        windows = chunks.shape[-1]
+        chunks = chunks[..., my_share(windows)[0]].contiguous().to(self.device)
+        signal = self.architecture.describe(xp, chunks, self.constants)
         joints, channels, _ = signal.shape
-        keep = self._mask(self.recipe.input_dropout, joints, channels, 1, chunks.shape[-1])
+        keep = self._mask(self.recipe.input_dropout, joints, channels, 1, windows)
         signal = signal.sub_(self.mean).view(joints, channels, -1, chunks.shape[-1])
         return signal.mul_(keep * self.gain[:, None, None]).flatten(2)
 
@@ -83,15 +87,16 @@ class TrainableNetwork:
         """Cross entropy, in which a window that misses its gesture counts as "no gesture"; and
         the error in where the gesture starts and ends."""
         recipe = self.recipe
-        targets, overlap, edges = (part.to(self.device) for part in batch[1:])
-        keep = self._mask(recipe.dropout, self.weights["head"].shape[1], len(targets))
+        mine, factor = my_share(len(batch.targets))
+        targets, overlap, edges = (part[mine].to(self.device) for part in batch[1:])
+        keep = self._mask(recipe.dropout, self.weights["head"].shape[1], len(batch.targets))
         outputs = embed_and_score(
             xp, self.architecture, self.weights, self.basis, signal, recipe.chunks, keep
         )[1].T
         wanted = functional.one_hot(targets, self.classes) * (1 - recipe.label_smoothing)
         wanted += recipe.label_smoothing / self.classes
         if not recipe.variation:
-            return functional.cross_entropy(outputs, wanted)
+            return factor * functional.cross_entropy(outputs, wanted)
 
         logits, found_edges = outputs.split([self.classes + 1, 2], dim=1)
         whole = ((overlap[:, None] - MISSED) / (WHOLE - MISSED)).clamp(0, 1)
@@ -100,12 +105,13 @@ class TrainableNetwork:
         )
         misplacement = (errors * (overlap[:, None] > PLACEABLE)).mean()
         wanted = torch.cat([wanted * whole, 1 - whole], dim=1)
-        return functional.cross_entropy(logits, wanted) + EDGE_WEIGHT * misplacement
+        return factor * (functional.cross_entropy(logits, wanted) + EDGE_WEIGHT * misplacement)
 
     def _mask(self, dropout: float, *shape: int) -> Tensor:
         if not dropout:
             return torch.ones((), device=self.device)
-        kept = torch.rand(shape, generator=self.generator).ge_(dropout)
+        # Drawn for the whole batch, so that every process's generator stays alike.
+        kept = torch.rand(shape, generator=self.generator).ge_(dropout)[..., my_share(shape[-1])[0]]
         return kept.div_(1 - dropout).to(self.device)
 
     @torch.no_grad()

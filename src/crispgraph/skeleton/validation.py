@@ -1,12 +1,14 @@
 """Fitting to a `Dataset`, and cross-validating on one, with subjects and windows kept apart."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.base import clone
 from sklearn.model_selection import GroupKFold
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.writing import PathLike
 from crispgraph.skeleton.classifier import SkeletonClassifier
 from crispgraph.skeleton.dataset import Dataset
 from crispgraph.skeleton.evaluation import Evaluation
@@ -16,7 +18,10 @@ Fold = tuple[np.ndarray, np.ndarray]
 
 
 def fit_dataset(
-    estimator: SkeletonClassifier, data: Dataset, progress: Progress | None = None
+    estimator: SkeletonClassifier,
+    data: Dataset,
+    progress: Progress | None = None,
+    checkpoint: PathLike | None = None,
 ) -> Evaluation | None:
     """Fit on every clip. Returns the rehearsal's evaluation, if clips could be held out."""
     marked = [index for index, split in enumerate(data.splits or ()) if split == "validation"]
@@ -28,6 +33,7 @@ def fit_dataset(
         validation=marked or None,
         sources=data.sources,
         progress=progress,
+        checkpoint=checkpoint,
     )
     if estimator.held_out_ is None:
         return None
@@ -36,25 +42,48 @@ def fit_dataset(
 
 
 def cross_validate(
-    estimator: SkeletonClassifier, data: Dataset, folds: int, progress: Progress | None = None
-) -> Evaluation:
-    """Each clip, predicted by a model that saw neither it, nor its subject, nor its frames."""
+    estimator: SkeletonClassifier,
+    data: Dataset,
+    folds: int,
+    seeds: Sequence[int],
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> list[Evaluation]:
+    """For each seed, every clip as predicted by a model that saw neither it, nor its subject, nor
+    its frames. Each fit is a job for joblib, whose backend may be a cluster."""
+    plan = [(s, *fold) for s in seeds for fold in make_folds(data, folds, np.random.default_rng(s))]
+    labels = np.array(data.labels)
+    if any(len(np.unique(labels[training])) < 2 for _, training, _ in plan):
+        raise InputError("A fold has under two classes to train on. Record more, or omit --cv.")
+
+    def report_of(number: int) -> Progress | None:
+        if progress is None or effective_n_jobs(jobs) > 1:
+            return None
+        return lambda done, total: progress(number * total + done, len(plan) * total)
+
+    # Sending whole recordings, or the times, to every job would be wasted.
+    bare = Dataset(data.clips, data.labels, data.sources, data.subjects)
+    results = Parallel(jobs)(
+        delayed(_predict_fold)(
+            clone(estimator).set_params(random_state=seed),
+            bare.select(training),
+            bare.select(testing),
+            report_of(number),
+        )
+        for number, (seed, training, testing) in enumerate(plan)
+    )
     classes = sorted(set(data.labels))
-    probabilities = np.zeros((len(data.clips), len(classes)))
-    splits = list(make_folds(data, folds, np.random.default_rng(estimator.random_state)))
-    for number, (training, testing) in enumerate(splits):
-        part = data.select(training)
-        if len(set(part.labels)) < 2:
-            raise InputError("A fold has under two classes to train on. Record more, or omit --cv.")
+    probabilities = {seed: np.zeros((len(labels), len(classes))) for seed in seeds}
+    for (seed, _, testing), (known, found) in zip(plan, results, strict=True):
+        probabilities[seed][np.ix_(testing, np.searchsorted(classes, known))] = found
+    return [Evaluation(data, classes, probabilities[seed]) for seed in seeds]
 
-        def report(done: int, total: int, number: int = number) -> None:
-            if progress:
-                progress(number * total + done, len(splits) * total)
 
-        model = clone(estimator).fit(part.clips, part.labels, part.subjects, progress=report)
-        columns = np.searchsorted(classes, model.classes_)
-        probabilities[np.ix_(testing, columns)] = model.predict_proba(data.select(testing).clips)
-    return Evaluation(data, classes, probabilities)
+def _predict_fold(
+    model: SkeletonClassifier, training: Dataset, testing: Dataset, progress: Progress | None
+) -> tuple[np.ndarray, np.ndarray]:
+    fit_dataset(model, training, progress)
+    return model.classes_, model.predict_proba(testing.clips)
 
 
 def make_folds(data: Dataset, folds: int, generator: np.random.Generator) -> Iterator[Fold]:

@@ -1,7 +1,7 @@
 """Training windows: the clips, varied as people, cameras and a live stream would vary them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import array_api_compat.torch as xp
@@ -12,7 +12,9 @@ from torch import Tensor
 from crispgraph.skeleton.anatomy import Anatomy
 from crispgraph.skeleton.chunking import chunk_weights
 from crispgraph.skeleton.recipes import Recipe, Variation
+from crispgraph.skeleton.resampled import Resampled
 from crispgraph.skeleton.symmetry import Symmetry
+from crispgraph.training.rounds import Rounds
 
 
 class Batch(NamedTuple):
@@ -47,7 +49,7 @@ class Windows:
 
     def __init__(
         self,
-        grids: np.ndarray,
+        grids: Resampled,
         targets: np.ndarray,
         held: np.ndarray,
         anatomy: Anatomy,
@@ -55,8 +57,7 @@ class Windows:
         recipe: Recipe,
         generator: torch.Generator,
     ) -> None:
-        self.grids = torch.from_numpy(grids)
-        self.end_centres = self.grids[:, [0, -1]].mean(dim=2)
+        self.grids = grids
         self.targets = torch.from_numpy(targets)
         self.held = torch.from_numpy(held)
         self.symmetries = symmetries
@@ -64,22 +65,27 @@ class Windows:
         self.variation = recipe.variation or Variation()
         self.generator = generator
         # A finger's joints must not be moved as far as a thigh's.
-        poses = self.grids[:, grids.shape[1] // 2]
+        poses = torch.from_numpy(grids.gather(lambda block: block[:, grids.shape[1] // 2]))
         bones = (poses - poses[:, anatomy.parents]).norm(dim=-1).mean(dim=0)
         self.bone_lengths = bones.clamp(max=float(anatomy.size[0]))[:, None]
 
-    def batches(self, clips: np.ndarray) -> Iterator[Batch]:
+    def batches(self, clips: np.ndarray) -> Rounds[Batch]:
         """Endless batches of these clips, with every class equally likely."""
         pool = torch.from_numpy(clips)
         rarity = 1 / self.targets[pool].bincount()[self.targets[pool]]
         size = self.recipe.batch_size
-        while True:
+
+        def draw() -> list[Batch]:
             picks = torch.multinomial(
                 rarity, size * BATCHES_AT_ONCE, True, generator=self.generator
             )
             drawn = [part.split(size) for part in self._draw(pool[picks])]
-            for means, *truth in zip(*drawn, strict=True):
-                yield Batch(means.permute(3, 2, 1, 0).contiguous(), *truth)
+            return [
+                Batch(means.permute(3, 2, 1, 0).contiguous(), *truth)
+                for means, *truth in zip(*drawn, strict=True)
+            ]
+
+        return Rounds(draw, self.generator)
 
     def _draw(self, clips: Tensor) -> tuple[Tensor, ...]:
         targets = self.targets[clips]
@@ -109,29 +115,33 @@ class Windows:
 
     def _with_surroundings(self, clips: Tensor, edges: Tensor) -> Tensor:
         middles, widths = (edges[:, 1:] + edges[:, :-1]) / 2, edges.diff()
-        means = self._means(clips, middles, widths)
+        grids = torch.from_numpy(self.grids[clips.numpy()])
+        means = self._means(grids, middles, widths)
 
         beyond = middles - middles.clamp(0, 1)
         far = (beyond.abs().amax(dim=1) > 0.1) & (self._uniform(len(clips)) < 0.7)
         rows = far.nonzero()[:, 0]
-        others = clips.roll(1)[rows]
+        others = (rows - 1) % len(clips)
         beyond = beyond[rows]
         passage = 0.05 + 1.5 * self._uniform(len(rows), 1) ** 2
         # The neighbour stops short of being a whole gesture itself.
         into = (beyond.abs() - passage).clamp(0, 0.4)
-        neighbours = self._means(others, into.where(beyond > 0, 1 - into), widths[rows])
-        shifts = self.end_centres[clips[rows]] - self.end_centres[others].flip(1)
+        neighbours = self._means(
+            grids.index_select(0, others), into.where(beyond > 0, 1 - into), widths[rows]
+        )
+        end_centres = grids[:, [0, -1]].mean(dim=2)
+        shifts = end_centres[rows] - end_centres[others].flip(1)
         shift = shifts[:, 1:].where(beyond[..., None] > 0, shifts[:, :1])[:, :, None]
         blend = (beyond.abs() / passage).clamp(max=1)[..., None, None]
         means[rows] = means[rows].lerp(neighbours + shift, blend)
         return means
 
-    def _means(self, clips: Tensor, middles: Tensor, widths: Tensor) -> Tensor:
-        times = self.grids.shape[1]
+    def _means(self, grids: Tensor, middles: Tensor, widths: Tensor) -> Tensor:
+        times = grids.shape[1]
         offsets = (middles.clamp(0, 1) * times)[..., None] - (torch.arange(times) + 0.5)
         weights = chunk_weights(xp, offsets, widths[..., None] * times)
-        means = weights @ self.grids.index_select(0, clips).flatten(2)
-        return means.unflatten(2, self.grids.shape[2:])
+        means = weights @ grids.flatten(2)
+        return means.unflatten(2, grids.shape[2:])
 
     def _reshape(self, means: Tensor, targets: Tensor) -> Tensor:
         """Another body, another vigour, noise and another viewpoint."""

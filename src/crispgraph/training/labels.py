@@ -46,6 +46,17 @@ def encode(labels: list[Any]) -> tuple[np.ndarray, np.ndarray]:
     return np.array(classes), np.array([position.get(label, UNKNOWN) for label in labels])
 
 
+def encode_all(labels: Iterable[Any], count: int, thing: str) -> tuple[np.ndarray, np.ndarray]:
+    """`encode`, where no label may be missing and −1 is a class like any other."""
+    given = as_labels(labels, count, thing)
+    if None in given:
+        raise InputError(
+            f"{thing.capitalize()} {given.index(None)} has no label. Give it one string or number, "
+            "or leave it out."
+        )
+    return encode(given)
+
+
 def as_mask(chosen: Any, count: int) -> np.ndarray:
     """From a boolean mask or a list of positions."""
     values = as_numpy(chosen)

@@ -1,0 +1,63 @@
+"""Clips that stay in a memory-mapped file."""
+
+import mmap
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+CLIPS_BETWEEN_RELEASES = 256
+
+
+class MappedFrames:
+    """The float32 frames (frames, joints, coordinates) at `offset` bytes into a file."""
+
+    def __init__(self, path: str, offset: int, shape: tuple[int, ...]) -> None:
+        self._place, self._reads = (path, offset, shape), 0
+        with open(path, "rb") as file:  # noqa: PTH123
+            self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self.array = np.ndarray(shape, "<f4", self._map, offset)
+
+    def clip(self, start: int, stop: int) -> np.ndarray:
+        # Pages that have been read count as the process's own until it hands them back. The system
+        # still caches them while it has room, and views of them stay valid.
+        self._reads += 1
+        if self._reads % CLIPS_BETWEEN_RELEASES == 0 and hasattr(mmap, "MADV_DONTNEED"):
+            self._map.madvise(mmap.MADV_DONTNEED)
+        return self.array[start:stop]
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        """Another process maps the file for itself."""
+        return MappedFrames, self._place
+
+
+class StoredClips(Sequence[np.ndarray]):
+    """Like a list of read-only clips. A slice or an array of positions selects without reading.
+
+    Args:
+        spans: (clips, 2); each clip's first frame, and the one after its last.
+    """
+
+    def __init__(self, frames: MappedFrames, spans: np.ndarray) -> None:
+        self.frames, self.spans = frames, spans
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def __getitem__(self, chosen: Any) -> Any:
+        spans = self.spans[chosen]
+        return self.frames.clip(*spans) if spans.ndim == 1 else StoredClips(self.frames, spans)
+
+    @property
+    def shape(self) -> tuple[int]:
+        """With a shape, scikit-learn's folds select from the clips instead of listing them."""
+        return (len(self),)
+
+    def __add__(self, others: Iterable[np.ndarray]) -> list[np.ndarray]:
+        return [*self, *others]
+
+    def __radd__(self, others: Iterable[np.ndarray]) -> list[np.ndarray]:
+        return [*others, *self]
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} stored clips>"
