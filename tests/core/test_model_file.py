@@ -1,3 +1,4 @@
+import contextlib
 import json
 
 import numpy as np
@@ -23,6 +24,16 @@ def test_every_truncation_is_refused(tmp_path):
         (tmp_path / "m").write_bytes(content[:length])
         with pytest.raises(InputError, match="cut short"):
             ModelFile.read(tmp_path / "m")
+
+
+def test_no_flipped_bit_changes_a_model_unnoticed(tmp_path):
+    content = FILE.to_bytes()
+    for place in range(len(content)):
+        flipped = bytearray(content)
+        flipped[place] ^= 1 << place % 8
+        (tmp_path / "m").write_bytes(flipped)
+        with contextlib.suppress(InputError):
+            assert ModelFile.read(tmp_path / "m").to_bytes() == content
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The one model file format: safetensors arrays with a JSON description."""
 
 import json
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,10 +27,20 @@ class ModelFile:
 
     def to_bytes(self) -> bytes:
         description = {"format": FORMAT_VERSION, "kind": self.kind, "settings": self.settings}
+        description["checksum"] = self._checksum()
         return safetensors.numpy.save(
             {name: np.ascontiguousarray(array) for name, array in self.arrays.items()},
             metadata={METADATA_KEY: json.dumps(description, separators=(",", ":"))},
         )
+
+    def _checksum(self) -> int:
+        """Without it, a damaged weight would just give other predictions."""
+        checksum = zlib.crc32(json.dumps([self.kind, self.settings]).encode())
+        for name, array in sorted(self.arrays.items()):
+            stored = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
+            checksum = zlib.crc32(f"{name} {stored.dtype.str} {stored.shape}".encode(), checksum)
+            checksum = zlib.crc32(stored.reshape(-1).view(np.uint8).data, checksum)
+        return checksum
 
     def write(self, path: PathLike) -> None:
         write_atomically(path, self.to_bytes())
@@ -42,13 +53,19 @@ class ModelFile:
             with safetensors.safe_open(path, framework="numpy") as file:
                 description = _describe(path, file.metadata() or {})
                 arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            return cls(description["kind"], description["settings"], arrays)
+            model = cls(description["kind"], description["settings"], arrays)
+            if "checksum" in description and description["checksum"] != model._checksum():
+                raise ValueError("its checksum does not match")
+            return model
+        except InputError:
+            raise
         except (
             safetensors.SafetensorError,
-            json.JSONDecodeError,
             KeyError,
-            TypeError,
             OSError,
+            RecursionError,
+            TypeError,
+            ValueError,
         ) as error:
             raise damaged(path, error) from error
 
