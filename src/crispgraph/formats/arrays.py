@@ -90,7 +90,7 @@ def read_npz(path: str) -> list[Take]:
             )
             for index in range(count)
         ]
-        layout = _tree(found["parents"]) if "parents" in found else None
+        layout = _tree(path, found["parents"]) if "parents" in found else None
     for index, take in enumerate(takes):
         word = {name: column[index] for name, column in words.items()}
         take.label, take.subject = word.get("label"), word.get("subject")
@@ -153,6 +153,8 @@ def _take(source: str, arrays: dict[str, np.ndarray]) -> Take:
     return take
 
 
-def _tree(parents: np.ndarray) -> Layout:
+def _tree(path: str, parents: np.ndarray) -> Layout:
     bones = [(int(parent), joint) for joint, parent in enumerate(parents) if 0 <= parent != joint]
+    if not len(parents) or any(parent >= len(parents) for parent, _ in bones):
+        raise InputError(f"{path}: 'parents' must give each joint another joint's index, or -1.")
     return Layout.from_dict(replace(Layout.numbered(len(parents)), bones=tuple(bones)).to_dict())

@@ -60,6 +60,10 @@ def reading_as(path: str, kind: str) -> Iterator[None]:
         yield
     except InputError:
         raise
+    except MemoryError as error:
+        raise InputError(
+            f"{path} declares more data than the memory holds. Copy it again, or split it."
+        ) from error
     except Exception as error:
         reason = str(error).partition("\n")[0][:200].rstrip(".") or type(error).__name__
         raise InputError(

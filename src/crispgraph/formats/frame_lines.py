@@ -1,6 +1,7 @@
 """Live frames as JSON lines."""
 
 import json
+import sys
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -38,8 +39,10 @@ def parse_frame(line: bytes, layout: Layout, dimensions: int) -> tuple[np.ndarra
         raise InputError('It has no "frame". Write {"frame": [[x, y, z], ...], "time": seconds}.')
     if isinstance(entry.get("track"), list | dict):
         raise InputError('Its "track" must be a string or a number.')
+    if isinstance(time := entry.get("time"), int) and abs(time) > sys.float_info.max:
+        raise InputError('Its "time" is too large for a number of seconds.')
     frame = None if entry[key] in (None, []) else _pose(entry[key], layout, dimensions)
-    return frame, entry.get("time"), entry.get("track")
+    return frame, time, entry.get("track")
 
 
 def _pose(joints: Any, layout: Layout, dimensions: int) -> np.ndarray:

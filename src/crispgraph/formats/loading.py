@@ -6,9 +6,7 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.fitting import fit_takes
-from crispgraph.formats.folders import (
-    files_of_clip,
-)
+from crispgraph.formats.folders import files_of_clip
 from crispgraph.formats.options import Expectation, Progress, ReadOptions
 from crispgraph.formats.readers import read_entries
 from crispgraph.formats.shaping import Shaper
@@ -38,6 +36,8 @@ class Loading:
 
         return Listing(self.options, self.log).unlabelled_entries(path)
 
+    # A number that overflows becomes infinite, and is then refused by its file's name.
+    @np.errstate(over="ignore", invalid="ignore")
     def load(
         self, entries: list[Entry], progress: Progress | None = None, whole: bool = False
     ) -> list[Take]:

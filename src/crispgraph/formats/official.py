@@ -166,17 +166,12 @@ def _shrec(clips: Found, companion: Callable[[str], str | None], log: Log) -> li
         " ".join(m.groups()): Entry([path], f"gesture_{m[1]}", f"subject_{m[3]}")
         for path, m in clips
     }
+    lists = {split: path for split in ("train", "test") if (path := companion(f"{split}_gestures"))}
     splits = {
-        " ".join(words[:4]): split
-        for split in ("train", "test")
-        if (listing := companion(f"{split}_gestures"))
-        for _, words in _lines(listing)
+        " ".join(words[:4]): split for split, path in lists.items() for _, words in _lines(path)
     }
-    return (
-        _listed(entries, splits, "train_ or test_gestures.txt", log)
-        if splits
-        else list(entries.values())
-    )
+    listing = " or ".join(lists.values())
+    return _listed(entries, splits, listing, log) if splits else list(entries.values())
 
 
 def _utkinect(clips: Found, labels: str, log: Log) -> list[Entry]:
@@ -194,4 +189,6 @@ def _utkinect(clips: Found, labels: str, log: Log) -> list[Entry]:
             log.notes.append(f"{place}: left out {word.rstrip(':')}, which has no frames.")
         else:
             marks.append(Mark(word.rstrip(":"), span[0], span[1], place))
+    if not any(entry.marks for entry in entries.values()):
+        raise InputError(f"{labels} lists no action of these recordings. Copy it again.")
     return _listed(entries, splits, labels, log)

@@ -23,13 +23,14 @@ _COCO_18 = Layout(
 
 def read_openpose(path: str) -> list[Take]:
     """Bodies and, where they were tracked, hands. A frame with nobody in it has no joints."""
+    text = read_text(path)
     try:
-        frame = json.loads(read_text(path))
+        frame = json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Export it again."
         ) from error
-    except RecursionError:
+    except (RecursionError, ValueError):
         frame = None
     if not isinstance(frame, dict) or not isinstance(frame.get("people"), list):
         raise InputError(

@@ -1,8 +1,10 @@
 """The annotation pickles of pyskl and mmaction2, read without running any code of theirs."""
 
+import mmap
 import pickle
 from collections import OrderedDict
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -73,7 +75,20 @@ _ADMITTED = {
 }
 
 
-class _PlainUnpickler(pickle.Unpickler):
+class _PlainUnpickler(pickle._Unpickler):
+    """Python's own unpickler. The compiled one fills as much memory as a damaged number asks."""
+
+    read: Callable[[int], bytes]
+    append: Callable[[object], None]
+
+    def _load_bytearray(self) -> None:
+        self.append(bytearray(self.read(int.from_bytes(self.read(8), "little"))))
+
+    dispatch: ClassVar[dict[int, Any]] = {
+        **pickle._Unpickler.dispatch,
+        pickle.BYTEARRAY8[0]: _load_bytearray,
+    }
+
     def find_class(self, module: str, name: str) -> Any:
         known = f"{module}.{name}".replace("._core.", ".core.").replace("__builtin__", "builtins")
         if known in ("scipy.sparse.csr.csr_matrix", "scipy.sparse._csr.csr_matrix"):
@@ -90,8 +105,13 @@ class _PlainUnpickler(pickle.Unpickler):
 
 def load_plain(path: str) -> Any:
     """The contents of a pickle of plain data. Pass any array in it through `as_array`."""
-    with reading_as(path, "a pickle"), open(path, "rb") as file:
-        return _PlainUnpickler(file, encoding="latin-1").load()
+    # Unlike a file, a map sets no memory aside for more than it holds.
+    with (
+        reading_as(path, "a pickle"),
+        open(path, "rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+    ):
+        return _PlainUnpickler(content, encoding="latin-1").load()
 
 
 def as_array(value: Any) -> np.ndarray:

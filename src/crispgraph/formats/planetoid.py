@@ -26,6 +26,8 @@ def read_planetoid(stem: str) -> NodeData:
         pairs = {(node, other) for node, others in neighbours.items() for other in others}
         places = np.append(np.arange(known.shape[0]), test)
         nodes = max(len(neighbours), int(places.max()) + 1)
+        if nodes > len(neighbours) + 2 * len(places):
+            raise ValueError(f"test.index names node {nodes - 1}, far beyond the others")
         graph = Graph.from_edges(sorted(pairs), n_nodes=nodes)
         # CiteSeer's test nodes have gaps, which are left with no features and no label.
         placing = (np.ones(len(places)), (places, np.arange(len(places))))

@@ -1,0 +1,67 @@
+"""The stored models. One that opens must also work."""
+
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+
+import crispgraph as cg
+from crispgraph.core.model_file import ModelFile
+from crispgraph.formats.frame_lines import numbered_lines, parse_frame
+from tests.damaged.sample import Sample, single
+
+STORED = Path(__file__).parents[1] / "stored" / "format-1"
+with np.load(STORED / "expected.npz") as file:
+    INPUTS = dict(file)
+
+
+def _use_skeleton(model):
+    assert np.isfinite(model.predict_proba([INPUTS["clip"]])).all()
+    json.dumps(model.facts())
+    stream = model.stream()
+    for frame in INPUTS["clip"][:12]:
+        stream.push(frame)
+    stream.flush()
+
+
+def _use_nodes(model):
+    model.predict(cg.Graph(INPUTS["adjacency"]), INPUTS["features"])
+
+
+def _use_graphs(model):
+    model.predict([cg.Graph(INPUTS["adjacency"])], [INPUTS["features"]])
+
+
+USES = {"skeleton": _use_skeleton, "nodes": _use_nodes, "graphs": _use_graphs}
+
+
+def _open_and_use(path):
+    model = cg.load(path)
+    try:
+        USES.get(path.stem, repr)(model)
+    except cg.InputError as error:
+        raise cg.InputError(f"{path}: {error}") from None
+
+
+def _live_frames():
+    model = cg.load(STORED / "skeleton.safetensors")
+    frames = enumerate(INPUTS["clip"][:4].astype(float).round(3).tolist())
+    lines = (json.dumps({"time": i / 25, "track": 1, "frame": frame}) for i, frame in frames)
+
+    def read(folder):
+        stream, path = model.stream(), folder / "live.jsonl"
+        for _, line in numbered_lines(io.BytesIO(path.read_bytes())):
+            try:
+                stream.push(*parse_frame(line, model.layout, model.dimensions))
+            except cg.InputError as error:
+                raise cg.InputError(f"{path}: {error}") from None
+
+    return Sample({"live.jsonl": "\n".join(lines)}, read)
+
+
+def samples():
+    paths = sorted(STORED.glob("*.safetensors"))
+    # Saved again, since the stored files have no checksum.
+    stored = {p.stem: single(p.name, ModelFile.read(p).to_bytes(), _open_and_use) for p in paths}
+    return stored | {"live-frames": _live_frames()}
