@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-web lint bench-env
+.PHONY: demo test test-web test-install lint bench-env
 
 demo: .venv/installed
 	$(BIN)/crispgraph demo
@@ -12,6 +12,9 @@ test: lint
 test-web: .venv/installed
 	npm install --prefix examples/web --no-package-lock --no-audit --no-fund
 	$(BIN)/pytest -m browser tests/examples
+
+test-install: .venv/installed
+	$(BIN)/pytest -m install tests/install
 
 # aeon holds its dependencies back, so the peers get an environment of their own.
 bench-env:

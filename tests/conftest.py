@@ -4,8 +4,20 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from jaxtyping import install_import_hook
 
 import crispgraph as cg
+
+SOURCE = Path(cg.__file__).parent
+# Modules that state their arrays' shapes have them checked at every call.
+install_import_hook(
+    [
+        ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts)
+        for path in SOURCE.rglob("*.py")
+        if b"from jaxtyping import" in path.read_bytes() and path.name != "constraints.py"
+    ],
+    "beartype.beartype",
+)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")

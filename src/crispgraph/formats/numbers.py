@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -21,12 +22,12 @@ def to_number(cell: str) -> float | None:
 
 
 def parse_with_arrow(data: bytes, bounds: np.ndarray, has_blanks: bool) -> np.ndarray | None:
-    """The cells' numbers, or None where Arrow is not worth importing or cannot read one."""
+    """The cells' numbers, or None where Arrow is absent, not worth importing, or at a loss."""
     global _cells_before_arrow
     _cells_before_arrow -= len(bounds)
-    if _cells_before_arrow > 0:
+    if _cells_before_arrow > 0 or not (arrow := _arrow()):
         return None
-    pyarrow, to_float = _arrow()
+    pyarrow, to_float = arrow
 
     # The cells and the gaps between them form one array of strings in which every gap is null.
     length = 2 * len(bounds) - 1
@@ -44,7 +45,9 @@ def parse_with_arrow(data: bytes, bounds: np.ndarray, has_blanks: bool) -> np.nd
 
 
 @cache
-def _arrow() -> tuple[Any, Callable[[Any], Any]]:
+def _arrow() -> tuple[Any, Callable[[Any], Any]] | None:
+    if not find_spec("pyarrow"):
+        return None
     import pyarrow.compute
 
     options = pyarrow.compute.CastOptions.safe(pyarrow.float64())
