@@ -58,3 +58,13 @@ def test_a_joint_never_seen_sits_on_its_neighbour():
     clip[:, 3] = np.nan
     found = means(clip, 4)
     np.testing.assert_allclose(found[:, 3], found[:, 2], atol=0.1)
+
+
+@given(st.integers(1, 600), st.sets(st.integers(0, 3), min_size=1, max_size=3), st.booleans())
+def test_the_short_cut_for_absent_joints_agrees(frames, absent, with_gap):
+    clip = random_clip(frames)
+    clip[:, list(absent)] = np.nan
+    if with_gap:
+        clip[1:2, :, 0] = np.nan
+    [found] = resample([clip.astype(np.float32)], CHAIN, 5, str)
+    np.testing.assert_allclose(found, means(clip, 5), atol=1e-3 if with_gap else 1e-5)

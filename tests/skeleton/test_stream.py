@@ -142,3 +142,15 @@ def test_event_scores_count_a_gesture_once():
     found = event_scores([recording], [[(Event(*claim, 1), claim[2] + 3) for claim in claims]])
     assert (found["precision"], found["recall"]) == (1 / 4, 1 / 3)
     assert (found["median_delay"], found["false_alarms_per_minute"]) == (2, 3)
+
+
+def test_a_crowd_of_tracks_takes_turns_and_finds_the_same(trained, monkeypatch):
+    monkeypatch.setattr("crispgraph.skeleton.stream.TRACKS_A_TURN", 1)
+    stream = trained.stream()
+    stream._scanner.hop = 3
+    found = [[], [], []]
+    for row, frame in enumerate(FRAMES):
+        for track, own in enumerate(found):
+            own += [(e.label, e.start, e.end, row - track) for e in stream.push(frame, track=track)]
+    assert found[0] == found[1] == found[2]
+    assert len(found[0]) > 8

@@ -41,12 +41,13 @@ def chunk_means(xp: Namespace, frames: Array, chunks: int, closeness: Array) -> 
     """
     shape = (-1, *frames.shape[1:])
     columns = (-1, frames.shape[1] * frames.shape[2])
-    unseen = xp.any(xp.isnan(frames), axis=2, keepdims=True)
+    # Adding slices is many times quicker than reducing so short an axis.
+    unseen = xp.isnan(frames[..., :1] + frames[..., 1:2] + frames[..., -1:])
     seen = 1 - xp.astype(unseen, frames.dtype)
     frames = xp.where(unseen, xp.zeros_like(frames), frames)
 
     steps = frames - _previous(xp, frames)
-    drift = xp.cumulative_sum(_borrow(xp, steps, seen * _previous(xp, seen), closeness), axis=0)
+    drift = xp.cumulative_sum(borrow(xp, steps, seen * _previous(xp, seen), closeness), axis=0)
 
     frame_middles = xp.cumulative_sum(xp.ones_like(seen[:, 0, 0])) - 0.5
     offsets, width = equal_chunks(xp, frame_middles, chunks)
@@ -59,14 +60,14 @@ def chunk_means(xp: Namespace, frames: Array, chunks: int, closeness: Array) -> 
     remainder = xp.reshape(reaching @ xp.reshape((frames - drift - home) * seen, columns), shape)
     means = xp.reshape(weights @ xp.reshape(drift, columns), shape)
     means = means + remainder / _above_zero(xp, sightings) + home
-    return _borrow(xp, means, xp.max(seen, axis=0, keepdims=True), closeness)
+    return borrow(xp, means, xp.max(seen, axis=0, keepdims=True), closeness)
 
 
 def _previous(xp: Namespace, values: Array) -> Array:
     return xp.concat([values[:1, ...], values[:-1, ...]], axis=0)
 
 
-def _borrow(xp: Namespace, values: Array, known: Array, closeness: Array) -> Array:
+def borrow(xp: Namespace, values: Array, known: Array, closeness: Array) -> Array:
     """Where a joint's value is not known, the mean of those of its nearest known joints."""
     nearby = (closeness @ (values * known)) / _above_zero(xp, closeness @ known)
     return values * known + nearby * (1 - known)

@@ -43,7 +43,7 @@ def as_clips(
 
 def value_problem(clip: np.ndarray) -> str | None:
     """Why a clip's numbers cannot be used, if they cannot."""
-    if np.abs(clip).max() <= LARGEST_COORDINATE:
+    if np.fmax.reduce(np.abs(clip), None) <= LARGEST_COORDINATE and _sees_a_joint(clip[0]):
         return None
     too_large = np.abs(clip) > LARGEST_COORDINATE
     if too_large.any():
@@ -52,9 +52,13 @@ def value_problem(clip: np.ndarray) -> str | None:
             f"has an infinite value, or one beyond {LARGEST_COORDINATE:g}, at frame {frame}, "
             f"joint {joint}. Write NaN for a joint that was not seen."
         )
-    if np.isnan(clip[0]).any(axis=1).all() and np.isnan(clip).any(axis=2).all():
+    if not _sees_a_joint(clip):
         return "has no frame in which a joint is seen. Remove it, or record it again."
     return None
+
+
+def _sees_a_joint(frames: np.ndarray) -> bool:
+    return not np.isnan(frames).any(axis=-1).all()
 
 
 def check_values(clips: Sequence[np.ndarray], name: Namer) -> None:

@@ -1,15 +1,17 @@
 """A trained network as plain arrays."""
 
+import threading
 from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
 from crispgraph.core.arrays import Array, Namespace
-from crispgraph.nn.convolution import dense_aggregate
+from crispgraph.nn.convolution import Aggregate, TwoWayBasis, dense_aggregate
 from crispgraph.nn.wiring import is_crisp, operators_of
 from crispgraph.skeleton.anatomy import Anatomy
 from crispgraph.skeleton.networks.forward import ARCHITECTURES, embed_and_score
+from crispgraph.skeleton.tape import Tape
 
 # Enough to fill the matrix products, few enough to stay in the processor's cache.
 CLIPS_AT_ONCE = 32
@@ -76,15 +78,15 @@ class Network:
 
 
 class BoundNetwork:
-    """A network whose constants belong to one array library."""
+    """A network in one namespace. Its constants stay NumPy's, so it is not for torch."""
 
     def __init__(self, network: Network, xp: Namespace) -> None:
         self.xp = xp
         self.chunks = network.chunks
         self.architecture = ARCHITECTURES[network.architecture]
-        self.anatomy = {name: xp.asarray(a) for name, a in network.anatomy.arrays().items()}
-        self.weights = {name: xp.asarray(a) for name, a in network.weights.items()}
-        self.aggregate = dense_aggregate(xp, xp.asarray(network.operators))
+        self.anatomy = network.anatomy.arrays()
+        self.weights = network.weights
+        self.aggregate: Aggregate = dense_aggregate(xp, network.operators)
 
     def __call__(self, chunks: Array) -> tuple[Array, Array]:
         """Embeddings (features, clips) and logits (outputs, clips)."""
@@ -99,7 +101,44 @@ class BoundNetwork:
         )
 
 
-def joined(parts: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+class QuickNetwork(threading.local):
+    """The same pass in NumPy, from a tape for each number of clips and each thread."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self._memory: list[np.ndarray] = []
+        self._tapes: dict[tuple[int, ...], Tape] = {}
+
+    def __call__(self, means: np.ndarray) -> list[np.ndarray]:
+        """Embeddings (features, clips) and logits, from `resample`'s means of a few clips."""
+        chunks = means.T
+        if chunks.shape not in self._tapes:
+            self._tapes[chunks.shape] = Tape(self._pass, chunks.shape, self._memory)
+        return self._tapes[chunks.shape](chunks)
+
+    def _pass(self, tape: Tape, chunks: Array) -> tuple[Array, Array]:
+        bound = self.network.bind(tape)
+        bound.aggregate = _EitherWay(tape, self.network.operators)
+        return bound(chunks)
+
+
+class _EitherWay(TwoWayBasis):
+    """Dense matrices that may come after the filters, where the signal is narrower."""
+
+    def __init__(self, xp: Namespace, operators: np.ndarray) -> None:
+        self.xp, self.before = xp, dense_aggregate(xp, operators)
+        self.after = np.ascontiguousarray(operators.transpose(1, 2, 0)).reshape(
+            len(operators[0]), -1
+        )
+
+    def __call__(self, signal: Array) -> Array:
+        return self.before(signal)
+
+    def collect(self, parts: Array) -> Array:
+        return self.after @ self.xp.reshape(parts, (self.after.shape[1], -1))
+
+
+def joined(parts: list[Any]) -> tuple[np.ndarray, np.ndarray]:
     """The embeddings and outputs of several calls, as those of one."""
     if len(parts) == 1:
         return parts[0]

@@ -1,7 +1,7 @@
 """A trained skeleton model. It predicts with NumPy alone."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,17 +13,16 @@ from crispgraph.core.writing import PathLike
 from crispgraph.nn.wiring import is_crisp
 from crispgraph.skeleton.clips import as_clips, namer
 from crispgraph.skeleton.layout import Layout
-from crispgraph.skeleton.network import CLIPS_AT_ONCE, BoundNetwork, Network, joined
+from crispgraph.skeleton.network import CLIPS_AT_ONCE, BoundNetwork, Network, QuickNetwork, joined
 from crispgraph.skeleton.profile import GestureProfile
 from crispgraph.skeleton.readout import Readout
-from crispgraph.skeleton.resampling import clips_last, resample
+from crispgraph.skeleton.resampling import resample
 
 if TYPE_CHECKING:
     from crispgraph.skeleton.stream import Stream
 
 KIND = "skeleton"
 MOST_CHUNKS = 1025
-SCRATCH_BYTES = 16 << 20
 
 Clips = Iterable[np.ndarray]
 Sources = Sequence[str] | None
@@ -113,10 +112,11 @@ class Recognizer:
 
     @cached_property
     def forward(self) -> BoundNetwork:
-        # Freeing one large block stops glibc from handing the pass's scratch memory back to the
-        # system after every call. Faulting it in again would take as long as the arithmetic.
-        np.empty(SCRATCH_BYTES, dtype=np.uint8)
         return self.network.bind()
+
+    @cached_property
+    def quick(self) -> QuickNetwork:
+        return QuickNetwork(self.network)
 
     def _outputs(self, clips: Clips, sources: Sources) -> tuple[np.ndarray, np.ndarray]:
         name = namer(sources)
@@ -132,11 +132,11 @@ class Recognizer:
                 self.network.chunks,
                 lambda index, start=start: name(start + index),  # type: ignore[misc]
             )
-            parts.append(self.forward(clips_last(means)))
+            parts.append(self.quick(means))
         return joined(parts)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "forward"}
+        return {item.name: getattr(self, item.name) for item in fields(self)}
 
     def __repr__(self) -> str:
         return f"<Recognizer: {len(self.classes_)} classes, {self.n_weights_:,} weights>"

@@ -30,7 +30,8 @@ class Resampled:
         self.clips, self.anatomy, self.name, self.centred = clips, anatomy, name, centred
         self.shape = (len(clips), chunks, len(anatomy.joints), clips[0].shape[2])
         self._kept: np.ndarray | None = None
-        if 4 * np.prod(self.shape) <= MOST_KEPT_BYTES:
+        self._hurry = bool(4 * np.prod(self.shape) > MOST_KEPT_BYTES)
+        if not self._hurry:
             self._kept = self.gather(lambda means: means)
 
     def __len__(self) -> int:
@@ -40,7 +41,9 @@ class Resampled:
         if self._kept is not None:
             return self._kept.take(rows, axis=0)
         clips = [self.clips[row] for row in rows.tolist()]
-        means = resample(clips, self.anatomy, self.shape[1], lambda at: self.name(int(rows[at])))
+        means = resample(
+            clips, self.anatomy, self.shape[1], lambda at: self.name(int(rows[at])), self._hurry
+        )
         if self.centred:
             means -= means.mean(axis=(1, 2), keepdims=True)
         return means

@@ -7,10 +7,11 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.skeleton.anatomy import Anatomy
-from crispgraph.skeleton.chunking import chunk_means, chunk_weights, equal_chunks
+from crispgraph.skeleton.chunking import borrow, chunk_means, chunk_weights, equal_chunks
 from crispgraph.skeleton.clips import LARGEST_COORDINATE, Namer, value_problem
 
-LONGEST_CACHED = 512
+LONG_CLIP = 512
+LONGEST_CACHED = 8192
 
 
 def frame_weights(frames: int, chunks: int) -> np.ndarray:
@@ -18,11 +19,19 @@ def frame_weights(frames: int, chunks: int) -> np.ndarray:
     return chunk_weights(np, *equal_chunks(np, np.arange(frames, dtype=np.float32) + 0.5, chunks))
 
 
-_cached_weights = lru_cache(maxsize=2 * LONGEST_CACHED)(frame_weights)
+_cached_weights = lru_cache(maxsize=2 * LONG_CLIP)(frame_weights)
+# A stream asks for the same few long windows over and over.
+_cached_long_weights = lru_cache(maxsize=16)(frame_weights)
 
 
-def resample(clips: Sequence[np.ndarray], anatomy: Anatomy, chunks: int, name: Namer) -> np.ndarray:
-    """The used joints' chunk means, of shape (clips, chunks, joints, coordinates)."""
+def resample(
+    clips: Sequence[np.ndarray], anatomy: Anatomy, chunks: int, name: Namer, hurry: bool = True
+) -> np.ndarray:
+    """The used joints' chunk means, of shape (clips, chunks, joints, coordinates).
+
+    Args:
+        hurry: take a short cut, equal but for rounding, for joints that a clip never shows.
+    """
     joints, coordinates = len(anatomy.joints), clips[0].shape[2]
     if joints < clips[0].shape[1]:
         clips = [clip.take(anatomy.joints, axis=1) for clip in clips]
@@ -30,20 +39,32 @@ def resample(clips: Sequence[np.ndarray], anatomy: Anatomy, chunks: int, name: N
     with np.errstate(invalid="ignore", over="ignore"):
         for clip, row in zip(clips, flat, strict=True):
             frames = clip.reshape(len(clip), -1)
-            if len(clip) <= LONGEST_CACHED:
-                np.dot(_cached_weights(len(clip), chunks), frames, out=row)
+            if len(clip) <= LONG_CLIP:
+                _cached_weights(len(clip), chunks).dot(frames, row)
             else:  # the sums are long, so the terms are kept small
-                row[:] = frame_weights(len(clip), chunks) @ (frames - frames[0]) + frames[0]
+                weights = _cached_long_weights if len(clip) <= LONGEST_CACHED else frame_weights
+                row[:] = weights(len(clip), chunks) @ (frames - frames[0]) + frames[0]
     means = flat.reshape(len(clips), chunks, joints, coordinates)
 
     # A NaN or an infinity anywhere in a clip shows in its means, which are far quicker to check.
-    largest = np.abs(flat).reshape(len(clips), -1).max(axis=1)
+    largest = np.maximum.reduce(np.abs(flat), (1, 2))
     for index, magnitude in enumerate(largest.tolist()):
         if not magnitude <= LARGEST_COORDINATE:
-            if problem := value_problem(clips[index]):
+            clip, own = clips[index], means[index]
+            if problem := value_problem(clip):
                 raise InputError(f"{name(index)} {problem}")
-            means[index] = chunk_means(np, clips[index], chunks, anatomy.closeness)
+            if not (hurry and _fill_absent(clip, own, anatomy.closeness)):
+                own[...] = chunk_means(np, clip, chunks, anatomy.closeness)
     return means
+
+
+def _fill_absent(clip: np.ndarray, means: np.ndarray, closeness: np.ndarray) -> bool:
+    """Mend the means if each joint is seen always or never, as when a second person is absent."""
+    absent = np.isnan(means[0]).any(axis=1, keepdims=True)
+    if np.count_nonzero(np.isnan(clip)) != np.count_nonzero(absent) * clip[:, 0].size:
+        return False
+    means[...] = borrow(np, np.where(absent, 0, means), 1 - absent.astype(np.float32), closeness)
+    return True
 
 
 def clips_last(means: np.ndarray) -> np.ndarray:

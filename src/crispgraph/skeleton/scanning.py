@@ -67,8 +67,8 @@ class Scanner:
             return []
         network = self.model.network
         clips = [frames[-length:] for length, _ in due]
-        chunks = clips_last(resample(clips, network.anatomy, network.chunks, namer(None)))
-        embeddings, outputs = self.model.forward(chunks)
+        means = resample(clips, network.anatomy, network.chunks, namer(None))
+        embeddings, outputs = self.model.quick(means)
         targets = outputs[: network.classes].argmax(axis=0)
         scores = self.model.readout.gesture_score(outputs) / self.usual_score[targets]
         if scores.max() < self.threshold:
@@ -80,9 +80,10 @@ class Scanner:
         late_starts, late_ends = self.model.readout.edges(outputs)
         starts = np.maximum(now - lengths * (1 - late_starts), now - len(frames))
         stops = now + lengths * late_ends
+        movements = movement(np, clips_last(means), self.model.forward.anatomy)
         passed = (
             (scores >= self.threshold)
-            & (movement(np, chunks, self.model.forward.anatomy) >= self.least_movement[targets])
+            & (movements >= self.least_movement[targets])
             & (self.shortest[targets] <= stops - starts)
             & (stops - starts <= self.longest[targets])
         )

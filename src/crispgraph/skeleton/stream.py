@@ -20,6 +20,8 @@ THRESHOLD = 0.7
 BREAK_SECONDS = 0.5
 ASSUMED_FRAME_RATE = 30.0
 MOST_TRACKS = 1000
+# Tracks that start together would all be scanned on the same frames, so crowds take turns.
+TRACKS_A_TURN = 16
 # Times that would have each frame repeated more often are not in seconds, so frames are counted.
 MOST_REPEATS = 10
 BACKGROUND_NAMES = {"background", "idle", "negative", "nogesture", "none", "nothing", "other"}
@@ -106,7 +108,8 @@ class Stream:
         if feed.track and now - feed.seen_at > longest_break:
             found, feed.track = feed.track.decide(last=True), None
         if seen and not feed.track:
-            feed.track, feed.next_tick = Track(self._scanner), now
+            lag = (len(self._feeds) - 1) // TRACKS_A_TURN % self._scanner.hop
+            feed.track, feed.next_tick = Track(self._scanner, lag), now
         if feed.track:
             pose = feed.track.keeper.assign(pose)
             found += self._advance(feed, feed.track, pose, seen, now, interval)

@@ -11,14 +11,18 @@ Found = tuple[Sighting, float, float]
 
 
 class Track:
-    """An unbroken stretch of frames, in constant memory."""
+    """An unbroken stretch of frames, in constant memory.
 
-    def __init__(self, scanner: Scanner) -> None:
+    Args:
+        lag: look at each frame this many frames late. It finds the same, at another time.
+    """
+
+    def __init__(self, scanner: Scanner, lag: int = 0) -> None:
         model = scanner.model
         self.scanner = scanner
         self.keeper = IdentityKeeper(model.layout.people)
         self.picker = Picker(scanner.longest)
-        self.count = 0
+        self.count, self._looked, self._lag = 0, 0, lag
         self._reach = 2 * scanner.lengths[-1]
         self._frames = np.empty((2 * self._reach, len(model.layout.joints), model.dimensions), "f4")
         self._seen = np.empty(2 * self._reach, dtype=bool)
@@ -37,14 +41,25 @@ class Track:
 
     def decide(self, last: bool = False) -> list[Found]:
         """Look at the latest frame. With `last`, no more will come, so nothing stays pending."""
-        rows, sightings = self._filled, []
-        if self._seen[rows - 1]:
-            sightings = self.scanner.scan(self._frames[:rows], self._seen[:rows], self.count, last)
-        decided = self.picker.step(sightings, self.count, self.scanner.hop)
+        found = []
+        while self._looked < self.count - (0 if last else self._lag):
+            self._looked += 1
+            found += self._timed(self._look(every=False))
         if last:
-            decided += self.picker.release()
+            found += self._timed(self._look(every=True) + self.picker.release())
+        return found
+
+    def _look(self, every: bool) -> list[Sighting]:
+        rows, sightings = self._filled - self.count + self._looked, []
+        if self._seen[rows - 1]:
+            sightings = self.scanner.scan(
+                self._frames[:rows], self._seen[:rows], self._looked, every
+            )
+        return self.picker.step(sightings, self._looked, self.scanner.hop)
+
+    def _timed(self, decided: list[Sighting]) -> list[Found]:
         return [(one, self._time_of(one.start), self._time_of(one.stop - 1)) for one in decided]
 
     def _time_of(self, frame: float) -> float:
-        row = round(frame) - self.count + self._filled
-        return float(self._times[min(max(row, 0), self._filled - 1)])
+        row = min(round(frame), self._looked - 1) - self.count + self._filled
+        return float(self._times[max(row, 0)])

@@ -14,6 +14,8 @@ NEWTON_SCHULZ_STEPS = 4
 
 def orthogonalise(matrix: Tensor) -> Tensor:
     """Roughly U Vᵀ, where matrix = U S Vᵀ: a Newton–Schulz iteration pushes S toward 1."""
+    if matrix.ndim > 2:
+        return orthogonalise(matrix.flatten(1)).reshape(matrix.shape)
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalise(matrix.T).T
     matrix = matrix / (matrix.norm() + 1e-7)
