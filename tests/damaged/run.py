@@ -24,7 +24,7 @@ from pathlib import Path
 import psutil
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats import numbers
+from crispgraph.formats import arrow
 from tests.damaged.damage import damage_for
 
 GROUPS = ("recordings", "graphs", "meshes", "models")
@@ -90,7 +90,7 @@ def faults_of(name, sample, rounds, folder, tally):
         damage = damage_for(Path(file).suffix, rng)
         (folder / file).write_bytes(damage(good[file], rng))
         # Small files would otherwise reach only one of the two number parsers.
-        numbers._cells_before_arrow = number % 2 * 10**9
+        arrow._cells_before_arrow = number % 2 * 10**9
         try:
             tally[outcome(sample, folder)] += 1
         except (Exception, TooSlow) as error:

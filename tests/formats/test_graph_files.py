@@ -93,7 +93,7 @@ def test_unfamiliar_headers_are_told_from_rows_by_the_ids(read):
         ({"edges": "who,whom\n" + EDGES}, "line 1: 'who' and 'whom' occur nowhere else"),
         ({"edges": "a,b,1\nb,a,2\n"}, "between 'a' and 'b' has weight 1 one way"),
         ({"edges": "a,b,1\nb,c,\nc,a,1\n"}, "line 2: column 3 has no number"),
-        ({"edges": "source,target\na,b\n,c\nc,a\n"}, "line 3: a node's id is missing"),
+        ({"edges": "source,target\na,b\n,c\nc,a\n"}, "line 3: an id is missing"),
         ({"edges": "1,2,3,4\n"}, "4 values"),
         ({"features": "ann,1\nbob,2\n"}, "line 2: node 'joann' is not in"),
         (

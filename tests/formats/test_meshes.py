@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats import mesh_text, numbers
+from crispgraph.formats import arrow, mesh_text
 from crispgraph.formats.mesh_polygons import Polygons, triangulate
 from crispgraph.formats.meshes import MESH_SUFFIXES, read_mesh, write_mesh
 from crispgraph.mesh.mesh import Mesh
@@ -25,7 +25,7 @@ WITH_NAN = np.where([[0], [0], [1], [0]], np.nan, POINTS)
 
 @pytest.fixture(params=["python", "arrow"])
 def either_parser(request, monkeypatch):
-    monkeypatch.setattr(numbers, "_cells_before_arrow", 0 if request.param == "arrow" else 10**9)
+    monkeypatch.setattr(arrow, "_cells_before_arrow", 0 if request.param == "arrow" else 10**9)
     monkeypatch.setattr(mesh_text, "_BLOCK_BYTES", 100)
     monkeypatch.setattr(mesh_text, "_BLOCK_WORDS", 50)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats import files, numbers
+from crispgraph.formats import arrow, files
 from crispgraph.formats.cells import Cells
 from crispgraph.formats.table import read_table
 
@@ -16,7 +16,7 @@ SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 
 @pytest.fixture(autouse=True, params=["python", "arrow"])
 def parser(request, monkeypatch):
-    monkeypatch.setattr(numbers, "_cells_before_arrow", 10**9 if request.param == "python" else 0)
+    monkeypatch.setattr(arrow, "_cells_before_arrow", 10**9 if request.param == "python" else 0)
 
 
 @pytest.mark.parametrize(
@@ -116,3 +116,20 @@ def test_parquet_is_read_like_text(tmp_path):
 def test_numbers_survive_exactly(rows, separator):
     text = "\n".join(separator.join(map(repr, row)) for row in rows)
     np.testing.assert_array_equal(Cells("t", text, separator).numbers(), rows)
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
+def test_coded_columns_hold_the_same_words(tmp_path, name):
+    columns = {
+        "x": [0.5, 1.5, 2.5, 0.5],
+        "word": ["é ", None, "é", "b"],
+        "nothing": [None] * 4,
+        "category": pd.Categorical(["u", "v", "u", "u"]),
+        "count": [3, 1, 3, 2],
+    }
+    save = pd.DataFrame.to_csv if name == "t.csv" else pd.DataFrame.to_parquet
+    save(pd.DataFrame(columns), tmp_path / name, index=False)
+    body = read_table(str(tmp_path / name)).body
+    for column in range(len(columns)):
+        assert body.coded(column).words() == body.words(column)
+        assert body.coded(column).names == list(dict.fromkeys(body.words(column)))

@@ -13,7 +13,9 @@ from functools import cached_property
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.numbers import NUMBER_CHARACTERS, parse_with_arrow, to_number
+from crispgraph.formats.arrow import encode_with_arrow, parse_with_arrow
+from crispgraph.formats.coding import Coded, coded
+from crispgraph.formats.numbers import NUMBER_CHARACTERS, to_number
 
 WHITESPACE = " "
 MAX_COLUMNS = 20_000
@@ -128,6 +130,10 @@ class Cells:
 
     def words(self, column: int) -> list[str]:
         return self._texts(self._bounds[:, column])
+
+    def coded(self, column: int) -> Coded:
+        found = encode_with_arrow(self._data, self._bounds[:, column])
+        return coded(self.words(column)) if found is None else found.merged(str.strip, rename=True)
 
     def _texts(self, bounds: np.ndarray) -> list[str]:
         """Gather the cells into one text, a line each: slicing them one by one is far slower."""

@@ -33,19 +33,20 @@ def check_size(source: str, size: float) -> None:
         )
 
 
-def read_bytes(path: str) -> bytes:
+def read_bytes(path: str, about: int | None = None) -> bytes:
+    """The whole file, or `about` so many bytes from its start, in whole lines."""
     check_file(path)
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read()
+        with open(path, "rb", buffering=-1 if about else 0) as file:
+            return file.read(about) + file.readline() if about else file.read()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the file.") from error
 
 
-def read_text(path: str) -> str:
+def read_text(path: str, about: int | None = None) -> str:
     """A UTF-8 file's text, with every line ending as a line feed."""
     try:
-        text = read_bytes(path).decode("utf-8-sig")
+        text = read_bytes(path, about).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from error

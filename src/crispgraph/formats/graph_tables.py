@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.formats.coding import Coded
 from crispgraph.formats.numbers import MISSING, to_number
 from crispgraph.formats.table import Table, read_table
 from crispgraph.formats.take import split_named
@@ -76,23 +77,23 @@ def _filled(table: Table) -> list[int]:
     return [column for column in range(table.body.width) if not table.body.is_blank(column)]
 
 
-def _words(table: Table, column: int) -> list[str]:
-    """With one spelling for accents, and for whole numbers that a program wrote as floats."""
-    words = table.body.words(column)
-    spelling = {
-        word: str(int(float(word)))
-        if _FLOAT.fullmatch(word) and abs(float(word)) < 1e11 and float(word).is_integer()
-        else unicodedata.normalize("NFC", word)
-        for word in set(words)
-    }
-    return [spelling[word] for word in words]
+def _one_spelling(word: str) -> str:
+    """For accents, and for whole numbers that a program wrote as floats."""
+    if _FLOAT.fullmatch(word) and abs(float(word)) < 1e11 and float(word).is_integer():
+        return str(int(float(word)))
+    return unicodedata.normalize("NFC", word)
+
+
+def _words(table: Table, column: int) -> Coded:
+    return table.body.coded(column).merged(_one_spelling, rename=True)
 
 
 def _ids(table: Table, column: int) -> list[str]:
     ids = _words(table, column)
-    if rows := [ids.index(mark) for mark in _NO_ID.intersection(ids)]:
-        raise table.error(min(rows), "a node's id is missing. Fill it in, or remove the row.")
-    return ids
+    if marks := _NO_ID.intersection(ids.names):
+        row = min(map(ids.words().index, marks))
+        raise table.error(row, "an id is missing. Fill it in, or remove the row.")
+    return ids.words()
 
 
 def complete_numbers(table: Table, columns: Sequence[int] | None = None) -> np.ndarray:
@@ -177,7 +178,7 @@ def read_nodes(path: str, holds_features: bool, notes: list[str]) -> NodeTable:
             earlier = table.body.place(rows[id])
             raise table.error(row, f"{id!r} has other values on {earlier}. Keep one of the two.")
     uses_features = holds_features and rest
-    words = [] if label is None else _words(table, label)
+    words = [] if label is None else _words(table, label).words()
     return NodeTable(
         table,
         ids,

@@ -6,7 +6,8 @@ import re
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.numbers import parse_with_arrow, to_number
+from crispgraph.formats.arrow import parse_with_arrow
+from crispgraph.formats.numbers import to_number
 
 _NEWLINE, _SLASH = b"\n/"
 # Blocks of this size stay in the processor's cache, and keep the temporary arrays small.

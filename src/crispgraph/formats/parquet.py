@@ -7,6 +7,7 @@ import pyarrow
 import pyarrow.parquet
 
 from crispgraph.core.errors import InputError
+from crispgraph.formats.coding import Coded, coded
 from crispgraph.formats.files import check_size, reading_as
 
 
@@ -44,6 +45,14 @@ class ParquetBody:
 
     def words(self, column: int) -> list[str]:
         return _as_words(self._table.column(column))
+
+    def coded(self, column: int) -> Coded:
+        cells = self._table.column(column)
+        if pyarrow.types.is_nested(cells.type) or pyarrow.types.is_dictionary(cells.type):
+            return coded(_as_words(cells))
+        encoded = cells.combine_chunks().dictionary_encode(null_encoding="encode")
+        codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, self.rows).astype(np.int64)
+        return Coded(_as_words(encoded.dictionary), codes).merged(str)
 
     def row(self, row: int) -> list[str]:
         return [_as_words(column[row : row + 1])[0] for column in self._table.columns]

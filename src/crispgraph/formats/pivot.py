@@ -2,20 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
+from crispgraph.formats.coding import Coded
 from crispgraph.formats.files import check_size
 from crispgraph.formats.naming import FROM_FILE, arrange, part_named
 from crispgraph.formats.numbers import MISSING
 from crispgraph.formats.table import Table
-from crispgraph.formats.table_columns import Coded
 from crispgraph.formats.take import Take
 from crispgraph.skeleton.identity import keep_identities
 from crispgraph.skeleton.layout import Layout
 
 _SIDES = ("left_hand", "right_hand")
 _MAX_GAP_GROWTH = 20
+_NO_JOINT = MISSING | {"-1"}
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,9 @@ def _gather(rows: Rows, piece: np.ndarray) -> Take:
         raise rows.table.error(
             int(piece[0]), "frames have several rows. Name the coordinates like x0, y0, z0."
         )
-    ticks, frames = np.unique(_clock(rows, piece), return_inverse=True)
+    clock = _clock(rows, piece)
+    firsts = np.append(True, clock[1:] != clock[:-1])
+    ticks, frames = clock[firsts], firsts.cumsum() - 1
     frames, count = _with_gaps(ticks, frames) if rows.numbers is not None else (frames, len(ticks))
     take = Take(rows.table.source, np.empty(0), is_sparse=True)
     if rows.numbers is not None:
@@ -94,13 +98,15 @@ def _gather(rows: Rows, piece: np.ndarray) -> Take:
     if rows.times is not None:
         take.times = np.interp(np.arange(count), frames, rows.times[piece])
     # A row with a frame number and nothing else says that nobody was seen.
-    kept = ~np.isnan(rows.values[piece]).all(axis=(1, 2))
+    kept = np.zeros(len(piece), bool)
     if "joint" in rows.words:
         words, codes = rows.words["joint"]
-        kept |= np.array([word not in MISSING | {"-1"} for word in words])[codes[piece]]
-    if not kept.any():
-        raise rows.table.error(int(piece[0]), "no joint is seen in this clip. Remove it.")
-    piece, frames = piece[kept], frames[kept]
+        kept = np.array([word not in _NO_JOINT for word in words])[codes[piece]]
+    if not kept.all():
+        kept |= ~np.isnan(rows.values.take(piece, axis=0)).all(axis=(1, 2))
+        if not kept.any():
+            raise rows.table.error(int(piece[0]), "no joint is seen in this clip. Remove it.")
+        piece, frames = piece[kept], frames[kept]
     names, slots, people = _slots(rows, piece, frames)
     shape = (count, int(people.max()) + 1, len(names) // len(rows.joints))
     check_size(take.source, np.prod(shape, dtype=float) * rows.values[0].size * 4)
@@ -114,7 +120,7 @@ def _gather(rows: Rows, piece: np.ndarray) -> Take:
 
     def spread(column: np.ndarray) -> np.ndarray:
         full = np.full((int(np.prod(shape)), *column.shape[1:]), np.nan, column.dtype)
-        full[places] = column[piece]
+        full[places] = column.take(piece, axis=0)
         return full.reshape(*shape[:2], len(names), *column.shape[2:])
 
     take.values = spread(rows.values)
@@ -174,20 +180,36 @@ def _slots(
         part_codes = np.array([_SIDES.index(name) for name in part_names])[part_codes]
         part_codes ^= _repeats((frames * 2 + part_codes) * len(joint_names) + joints)
         part_names, people = list(_SIDES), None
-    pairs, slots = np.unique(part_codes * len(joint_names) + joints, return_inverse=True)
-    names = tuple(
-        re.sub(r"[\W_]+", "_", f"{part_names[part]}_{joint_names[joint]}{name}").strip("_")
-        for part, joint in (divmod(pair, len(joint_names)) for pair in pairs.tolist())
-        for name in rows.joints
-    )
+    pairs, slots = _ranked(part_codes * len(joint_names) + joints)
+    names = _names(tuple(part_names), tuple(joint_names), rows.joints, tuple(pairs))
     return names, slots, zeros if people is None else _seats(people, frames)
+
+
+@lru_cache(maxsize=16)
+def _names(
+    parts: tuple[str, ...], joints: tuple[str, ...], in_row: tuple[str, ...], pairs: tuple[int, ...]
+) -> tuple[str, ...]:
+    return tuple(
+        re.sub(r"[\W_]+", "_", f"{parts[part]}_{joints[joint]}{name}").strip("_")
+        for part, joint in (divmod(pair, len(joints)) for pair in pairs)
+        for name in in_row
+    )
+
+
+def _ranked(codes: np.ndarray) -> tuple[list[int], np.ndarray]:
+    """The distinct codes in order, and each one's place among them. Small codes need no sort."""
+    if codes.max() > len(codes):
+        used, ranks = np.unique(codes, return_inverse=True)
+        return used.tolist(), ranks
+    is_used = np.bincount(codes) > 0
+    return np.flatnonzero(is_used).tolist(), (is_used.cumsum() - 1)[codes]
 
 
 def _present(rows: Rows, role: str, piece: np.ndarray) -> Coded | None:
     if role not in rows.words:
         return None
     names, codes = rows.words[role]
-    used, codes = np.unique(codes[piece], return_inverse=True)
+    used, codes = _ranked(codes[piece])
     return Coded([names[code] for code in used], codes)
 
 
@@ -203,6 +225,8 @@ def _seats(people: Coded, frames: np.ndarray) -> np.ndarray:
 
 def _repeats(keys: np.ndarray) -> np.ndarray:
     """Which entries have an equal one before them."""
+    if (keys[1:] > keys[:-1]).all():
+        return np.zeros(len(keys), bool)
     repeats = np.ones(len(keys), bool)
     repeats[np.unique(keys, return_index=True)[1]] = False
     return repeats

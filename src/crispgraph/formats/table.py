@@ -14,10 +14,12 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.cells import WHITESPACE, Cells, split_line
+from crispgraph.formats.coding import Coded
 from crispgraph.formats.files import read_text, split_name
 from crispgraph.formats.numbers import NUMBER_CHARACTERS, to_number
 
 MAX_TITLE_LINES = 100
+_HEADER_SAMPLE_BYTES = 1 << 20
 _DATE = re.compile(r"\d-\d|\.\d\d?\.\d")
 _FILLED_LINE = re.compile(r"^.*?[^\s,;|\"].*", re.MULTILINE)
 
@@ -37,6 +39,7 @@ class Body(Protocol):
 
     def numbers(self, columns: Sequence[int] | None = None) -> np.ndarray: ...
     def words(self, column: int) -> list[str]: ...
+    def coded(self, column: int) -> Coded: ...
     def row(self, row: int) -> list[str]: ...
     def is_blank(self, column: int) -> bool: ...
     def place(self, row: int) -> str: ...
@@ -78,7 +81,7 @@ def read_header(path: str) -> tuple[str, ...] | None:
         from crispgraph.formats.parquet import read_names
 
         return read_names(path)
-    text = read_text(path)
+    text = read_text(path, about=_HEADER_SAMPLE_BYTES)
     sample, separator = _typical_row(text)
     header = _find_header(path, text, sample, separator)[0]
     return None if header is None else _header_names(header, separator)[0]

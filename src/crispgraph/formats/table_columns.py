@@ -1,12 +1,11 @@
 """The values in a skeleton table's columns: coordinates, frame numbers, times and names."""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.formats.coding import coded
 from crispgraph.formats.evidence import in_seconds
 from crispgraph.formats.headers import Columns
 from crispgraph.formats.numbers import to_number
@@ -14,27 +13,6 @@ from crispgraph.formats.table import Table
 from crispgraph.skeleton.layout import name_key
 
 _UNITS = {"ms|millis.*": 1e-3, "us": 1e-6, "ns": 1e-9, "s|secs?|seconds": 1.0}
-
-
-class Coded(NamedTuple):
-    """A column of words: the distinct ones in order of appearance, and an index for each row."""
-
-    names: list[str]
-    codes: np.ndarray
-
-
-def coded(words: list[str], key: Callable[[str], str] = str, rename: bool = False) -> Coded:
-    """Words with the same key are one, named by its first spelling or, to `rename`, by the key."""
-    places: dict[str, int] = {}
-    names: dict[int, str] = {}
-    codes = {}
-    for word in dict.fromkeys(words):
-        codes[word] = places.setdefault(key(word), len(places))
-        names.setdefault(codes[word], word)
-    return Coded(
-        list(places if rename else names.values()),
-        np.fromiter(map(codes.__getitem__, words), np.int64, len(words)),
-    )
 
 
 def joint_values(table: Table, columns: Columns) -> tuple[np.ndarray, np.ndarray | None]:

@@ -6,18 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.formats.coding import Coded
 from crispgraph.formats.headers import Columns, understand
 from crispgraph.formats.numbers import to_number
 from crispgraph.formats.options import ReadOptions, chosen_columns, listed
 from crispgraph.formats.pivot import Rows, to_take
 from crispgraph.formats.table import Table, read_table
-from crispgraph.formats.table_columns import (
-    Coded,
-    coded,
-    frame_numbers,
-    joint_values,
-    seconds,
-)
+from crispgraph.formats.table_columns import frame_numbers, joint_values, seconds
 from crispgraph.formats.take import Log, Take, stated_split, word_key
 
 
@@ -107,7 +102,7 @@ class _Splitter:
     def clock(self) -> np.ndarray | None:
         """What tells one frame from the next."""
         if self.numbers is None and self.times is None and "time" in self.roles:
-            return coded(self.table.body.words(self.roles["time"])).codes
+            return self.table.body.coded(self.roles["time"]).codes
         return self.times if self.numbers is None else self.numbers
 
     def _settle_roles(self) -> None:
@@ -182,7 +177,9 @@ class _Splitter:
         if "label" not in self.words or self.whole:
             return [group]
         labels = self.words["label"].codes
-        runs = np.split(group, np.flatnonzero(np.diff(labels[group])) + 1)
+        if not (changes := np.diff(labels[group])).any():
+            return [group]
+        runs = np.split(group, np.flatnonzero(changes) + 1)
         shuffled = self.clock is not None and len(runs) > len(group) / 4
         return _grouped(group, [labels]) if shuffled else runs
 
@@ -203,10 +200,10 @@ class _Splitter:
 
 
 def _coded(table: Table, column: int, role: str) -> Coded:
-    words = table.body.words(column)
+    words = table.body.coded(column)
     if role in ("joint", "part", "person"):
-        return coded(words, lambda word: word_key(word).casefold(), rename=True)
-    return coded(words, word_key if role in ("label", "subject", "split") else str)
+        return words.merged(lambda word: word_key(word).casefold(), rename=True)
+    return words.merged(word_key) if role in ("label", "subject", "split") else words
 
 
 def _grouped(rows: np.ndarray, keys: list[np.ndarray]) -> list[np.ndarray]:
