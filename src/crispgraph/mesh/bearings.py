@@ -93,7 +93,7 @@ def _first_ring(
     scale = 2 * math.pi / angles[-1] if is_closed or angles[-1] > 2 * math.pi else 1.0
     turn = 0j
     for step in range(len(ring) - is_closed):
-        intrinsic = cmath.rect(1, angles[step] * scale)
+        intrinsic = cmath.rect(1.0, angles[step] * scale)
         turn += bearings[ring[step]] * intrinsic.conjugate()
         bearings[ring[step]] = intrinsic
     turn = turn / abs(turn) if turn else 1 + 0j

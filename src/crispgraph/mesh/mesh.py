@@ -14,7 +14,7 @@ from crispgraph.core.spectrum import Spectrum, spectrum_of
 from crispgraph.mesh import calculus, signatures
 from crispgraph.mesh.checks import checked_faces, checked_indices, checked_vertices
 from crispgraph.mesh.defects import defects_of
-from crispgraph.mesh.surface import Surface, surface_of, welded
+from crispgraph.mesh.surface import Surface, large_parts, surface_of, welded
 
 if TYPE_CHECKING:
     from crispgraph.mesh.marching import Fans
@@ -73,6 +73,21 @@ class Mesh(Domain):
     def defects(self) -> dict[str, int]:
         """How often each kind of defect occurs, such as {"boundaries": 2}."""
         return defects_of(self.vertices, self.faces)
+
+    def without_small_parts(self) -> "Mesh":
+        """The same vertices, with only the parts that have at least a tenth of the largest's area.
+
+        Every part takes an eigenvalue 0, so that a scan's loose specks crowd out its spectrum.
+        """
+
+        def build() -> Mesh | None:
+            if (surface := large_parts(self.surface)) is self.surface:
+                return None
+            mesh = Mesh(self.vertices, surface.triangles)
+            mesh.surface = surface
+            return mesh
+
+        return self.derived("large parts", build) or self
 
     @property
     def mass(self) -> np.ndarray:

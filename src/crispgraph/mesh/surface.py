@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from crispgraph.core.errors import InputError
-from crispgraph.mesh.topology import agreeing_signs, edges_of, is_repeated
+from crispgraph.mesh.topology import agreeing_signs, edges_of, is_repeated, parts_of
 
 THINNEST = 1e-7
 """A triangle lower than this share of its longest side has no area, to float32's precision."""
@@ -109,6 +109,15 @@ def surface_of(vertices: np.ndarray, faces: np.ndarray) -> Surface:
     edges = edges_of(triangles)
     signs, parts = agreeing_signs(edges.twins // 3, edges.clash, len(triangles))
     return facing_out(Surface(vertices, triangles, np.ones(len(triangles))), signs, parts)
+
+
+def large_parts(surface: Surface) -> Surface:
+    links = surface.triangles[:, [0, 1, 0, 2]].reshape(-1, 2)
+    parts = parts_of(links, len(surface.vertices))[surface.triangles[:, 0]]
+    areas = np.bincount(parts, surface.areas)
+    if (kept := areas[parts] >= areas.max() / 10).all():
+        return surface
+    return Surface(surface.vertices, surface.triangles[kept], surface.shares[kept])
 
 
 def facing_out(

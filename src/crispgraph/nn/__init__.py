@@ -10,6 +10,8 @@ _HOMES = {
     "FixedBasis": "bases.dense",
     "FreeBasis": "bases.free",
     "GCNConv": "layers.gcn",
+    "GeodesicConv": "layers.geodesic",
+    "GeodesicMoNetConv": "layers.geodesic",
     "GraclusPool": "layers.pooling",
     "GraphConv": "layers.base",
     "InteractionConv": "layers.messages",

@@ -133,6 +133,10 @@ class Gaussians(torch.nn.Module):
         self.whitening = torch.nn.Parameter(torch.eye(dimensions).repeat(terms, 1, 1) / width)
 
     def forward(self, points: Float[Tensor, "places dimensions"]) -> Float[Tensor, "places terms"]:
-        whitened = torch.bmm(self.whitening.mT, points.T - self.means.unsqueeze(2))
+        # As a quadratic form in (u, 1), the exponents of all the Gaussians are one product.
+        affine = torch.cat([self.whitening, -self.means[:, None] @ self.whitening], dim=1)
+        lifted = torch.nn.functional.pad(points.T, (0, 0, 0, 1), value=1.0)
+        monomials = (lifted[:, None] * lifted).flatten(0, 1)
+        exponents = monomials.T @ (-0.5 * affine @ affine.mT).flatten(1).T
         # Past this the weight is nothing, and subnormal numbers would slow every later product.
-        return (whitened * whitened).sum(dim=1).T.clamp(max=100.0).mul_(-0.5).exp_()
+        return exponents.clamp(min=-50.0).exp_()

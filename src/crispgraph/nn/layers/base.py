@@ -1,7 +1,8 @@
-"""What the layers on graphs share: their weights, their checks and the layout of signals."""
+"""What the layers on graphs and meshes share: their weights, their checks and the layout of signals."""
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import array_api_compat.torch as xp
 import torch
@@ -18,6 +19,10 @@ Signal = Tensor | SparseMatrix
 
 def check_signal(signal: Signal, graph: Graph, channels: int | None = None) -> None:
     check_graph(graph)
+    check_rows(signal, graph.n_nodes, channels, "graph", "node")
+
+
+def check_rows(signal: Signal, rows: int, channels: int | None, domain: str, row: str) -> None:
     if not isinstance(signal, SparseMatrix) and not (
         isinstance(signal, Tensor) and signal.layout == torch.strided and signal.is_floating_point()
     ):
@@ -26,10 +31,10 @@ def check_signal(signal: Signal, graph: Graph, channels: int | None = None) -> N
             "dtype=torch.float32), or sparse features with nn.SparseMatrix.of(scipy_matrix)."
         )
     shape = tuple(signal.shape)
-    if len(shape) < 2 or shape[-2] != graph.n_nodes or channels not in (None, shape[-1]):
+    if len(shape) < 2 or shape[-2] != rows or channels not in (None, shape[-1]):
         raise InputError(
-            f"The signal has shape {shape}, and this layer on this graph takes "
-            f"(..., {graph.n_nodes}, {channels or 'channels'}): a row for each node."
+            f"The signal has shape {shape}, and this layer on this {domain} takes "
+            f"(..., {rows}, {channels or 'channels'}): a row for each {row}."
         )
 
 
@@ -71,16 +76,19 @@ class GraphConv(torch.nn.Module):
         self.weight = glorot(out_channels, terms, in_channels, generator=generator)
         self.bias = torch.nn.Parameter(torch.zeros(out_channels)) if bias else None
 
-    def basis(self, graph: Graph) -> TwoWayBasis:
+    def basis(self, graph: Any) -> TwoWayBasis:
         raise NotImplementedError
 
-    def forward(self, signal: Signal, graph: Graph) -> Tensor:
+    def forward(self, signal: Signal, graph: Any) -> Tensor:
         """From (..., nodes, in_channels) to (..., nodes, out_channels)."""
         self._check(signal, graph)
         return self._biased(self._convolve(signal, self.basis(graph)))
 
-    def _check(self, signal: Signal, graph: Graph) -> None:
+    def _check_shape(self, signal: Signal, graph: Any) -> None:
         check_signal(signal, graph, self.in_channels)
+
+    def _check(self, signal: Signal, graph: Any) -> None:
+        self._check_shape(signal, graph)
         if isinstance(signal, SparseMatrix) or signal.is_cpu:
             rows = math.prod(signal.shape[:-1])
             width = self._held_terms() * min(self.in_channels, self.out_channels)
@@ -91,9 +99,13 @@ class GraphConv(torch.nn.Module):
         return self.terms
 
     def _convolve(self, signal: Signal, basis: TwoWayBasis) -> Tensor:
+        filters = self._filters()
         if isinstance(signal, SparseMatrix):
-            return convolve(xp, signal, basis, self.weight).squeeze(2)
-        return batch_last(lambda columns: convolve(xp, columns, basis, self.weight), signal)
+            return convolve(xp, signal, basis, filters).squeeze(2)
+        return batch_last(lambda columns: convolve(xp, columns, basis, filters), signal)
+
+    def _filters(self) -> Tensor:
+        return self.weight
 
     def _biased(self, output: Tensor) -> Tensor:
         return output if self.bias is None else output + self.bias

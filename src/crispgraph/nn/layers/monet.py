@@ -1,6 +1,7 @@
 """MoNet (Monti et al. 2017): Gaussian patches, here over the degrees of an edge's ends."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -58,12 +59,15 @@ class MoNetConv(GraphConv):
         self.gaussians = Gaussians(terms, dimensions=2, generator=generator)
         self.root = glorot(out_channels, in_channels, generator=generator) if root else None
 
-    def basis(self, graph: Graph) -> PatchBasis:
-        patches = degree_patches(graph)
+    def patches(self, graph: Any) -> Patches:
+        return degree_patches(graph)
+
+    def basis(self, graph: Any) -> PatchBasis:
+        patches = self.patches(graph)
         points = torch.from_numpy(patches.coordinates).to(self.weight)
         return PatchBasis(patches, self.gaussians(points))
 
-    def forward(self, signal: Signal, graph: Graph) -> Tensor:
+    def forward(self, signal: Signal, graph: Any) -> Tensor:
         if self.root is None:
             return super().forward(signal, graph)
         self._check(signal, graph)
