@@ -1,3 +1,94 @@
+"""`crispgraph complete`: the arguments. The work is imported on use, so that others start fast."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
-app = typer.Typer(no_args_is_help=True)
+from crispgraph.cli.arguments import AsJson, Model
+
+app = typer.Typer(
+    help="Predict ratings and recommend items, helped by graphs of users or items.",
+    no_args_is_help=True,
+)
+
+Ratings = Annotated[
+    Path,
+    typer.Argument(metavar="RATINGS", help="A table of user, item and rating, or MovieLens's."),
+]
+Edges = Annotated[
+    Path | None, typer.Option(metavar="EDGES", help="Two ids and perhaps a weight in each row.")
+]
+Features = Annotated[
+    Path | None,
+    typer.Option(metavar="TABLE", help="An id and its numbers or categories in each row."),
+]
+Table = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE.csv", help="Write a table instead.")
+]
+
+
+@app.command()
+def train(
+    ratings: Ratings,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
+    ],
+    user_graph: Edges = None,
+    item_graph: Edges = None,
+    user_features: Features = None,
+    item_features: Features = None,
+    test: Annotated[
+        Path | None, typer.Option(metavar="RATINGS", help="Score the model on these as well.")
+    ] = None,
+    rank: Annotated[int, typer.Option(min=0, help="Factors for each user and item.")] = 15,
+    sweeps: Annotated[
+        int | None, typer.Option(min=1, help="Fewer are quicker; by default 80 to 300, by size.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Same seed, same model.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Learn from ratings. Each graph is used only as far as it helps on held-out ones."""
+    from crispgraph.cli.complete_train import run
+
+    sides = {"row_graph": user_graph, "column_graph": item_graph}
+    sides |= {"row_features": user_features, "column_features": item_features}
+    settings = {"rank": rank, "sweeps": sweeps, "random_state": seed}
+    run(ratings, {k: path for k, path in sides.items() if path}, test, output, settings, as_json)
+
+
+@app.command()
+def evaluate(model_path: Model, ratings: Ratings, as_json: AsJson = False) -> None:
+    """Print the error on ratings that the model has not seen."""
+    from crispgraph.cli import complete_use
+
+    complete_use.evaluate(model_path, ratings, as_json)
+
+
+@app.command()
+def predict(
+    model_path: Model,
+    pairs: Annotated[Path, typer.Argument(metavar="PAIRS", help="A table of user and item.")],
+    output: Table = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print each pair's user, item and predicted rating, separated by tabs."""
+    from crispgraph.cli import complete_use
+
+    complete_use.predict(model_path, pairs, output, as_json)
+
+
+@app.command()
+def recommend(
+    model_path: Model,
+    users: Annotated[
+        list[str] | None, typer.Argument(metavar="[USER]...", help="By default, every user.")
+    ] = None,
+    top: Annotated[int, typer.Option("--top", "-n", min=1, help="Items for each user.")] = 10,
+    output: Table = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the best items that a user has not rated: user, rank, item and predicted rating."""
+    from crispgraph.cli import complete_use
+
+    complete_use.recommend(model_path, users, top, output, as_json)

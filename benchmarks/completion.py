@@ -1,0 +1,141 @@
+"""Accuracy of matrix completion on the five sets of Monti et al. 2017, and the race with Surprise.
+
+CRISPGRAPH_RATINGS=mgcnn/Data python -m benchmarks.completion accuracy --seeds 5
+CRISPGRAPH_RATINGS=mgcnn/Data python -m benchmarks.completion race
+"""
+
+import argparse
+import os
+import statistics
+import time
+from functools import partial
+from pathlib import Path
+
+import h5py
+import numpy as np
+from scipy import sparse
+
+import crispgraph as cg
+from benchmarks.harness import one_thread, print_table, race, stored
+from crispgraph.completion.biases import fit_biases
+from crispgraph.completion.fitting import indexed, limits_of
+from crispgraph.completion.selection import Validation
+
+# The file, and its graphs of rows and of columns.
+SETS = {
+    "MovieLens-100K": ("movielens/split_1.mat", "W_users", "W_movies"),
+    "Douban": ("douban/training_test_dataset.mat", "W_users", None),
+    "Flixster": ("flixster/training_test_dataset_10_NNs.mat", "W_users", "W_movies"),
+    "YahooMusic": ("yahoo_music/training_test_dataset_10_NNs.mat", None, "W_tracks"),
+    "synthetic Netflix": ("synthetic_netflix/synthetic_netflix.mat", "Wrow", "Wcol"),
+}
+# The quickest setting that was clearly ahead of both peers on validation ratings.
+QUICK = {"rank": 7, "sweeps": 16, "validation": 0}
+
+
+def read(name):
+    """Training ratings, test ratings and the two graphs."""
+    path, *graphs = SETS[name]
+    with h5py.File(Path(os.environ["CRISPGRAPH_RATINGS"]) / path) as file:
+
+        def matrix(key):
+            if isinstance(node := file[key], h5py.Dataset):
+                return node[:].T
+            shape = int(node.attrs["MATLAB_sparse"]), len(node["jc"]) - 1
+            return sparse.csc_array((node["data"], node["ir"], node["jc"]), shape).toarray()
+
+        values, places = matrix("M"), [matrix(key).nonzero() for key in ("Otraining", "Otest")]
+        train, test = ((*at, values[at].astype(float)) for at in places)
+        return train, test, [key and cg.Graph(matrix(key)) for key in graphs]
+
+
+def rmse(predicted, test):
+    return float(np.sqrt(np.mean((predicted - test[2]) ** 2)))
+
+
+def biases_only(train, test):
+    entries, ids, _ = indexed(train, {})
+    limits = limits_of(entries.values)
+    model = fit_biases(entries, Validation(entries, 0.1, limits, 0).best_biases()[1])
+    return rmse(model.at(ids[0].find(test[0]), ids[1].find(test[1])).clip(*limits), test)
+
+
+def run(train, test, graphs, seed):
+    start = time.process_time()
+    model = cg.MatrixCompleter(random_state=seed).fit(train, *graphs)
+    took = time.process_time() - start
+    error = rmse(model.predict(*test[:2]), test)
+    return {"rmse": error, "seconds": took, "strengths": list(model.strengths_.values())}
+
+
+def shuffled(graph):
+    """The same graph between the wrong nodes."""
+    order = np.random.default_rng(0).permutation(graph.n_nodes)
+    return cg.Graph(graph.adjacency[order][:, order])
+
+
+def spread(runs):
+    errors = [one["rmse"] for one in runs]
+    digits = 2 if errors[0] > 10 else 4
+    deviation = f" ± {statistics.stdev(errors):.{digits}f}" if len(errors) > 1 else ""
+    return f"{statistics.mean(errors):.{digits}f}{deviation}"
+
+
+def accuracy_row(name, seeds):
+    train, test, graphs = read(name)
+    cg.MatrixCompleter(sweeps=1).fit(train, *graphs)  # compiles
+    variants = {"none": [], "shuffled": [g and shuffled(g) for g in graphs], "given": graphs}
+    runs = {
+        variant: [
+            stored("completion", (name, variant, seed), partial(run, train, test, used, seed))
+            for seed in range(seeds)
+        ]
+        for variant, used in variants.items()
+    }
+    strengths = " ".join("/".join(f"{s:g}" for s in one["strengths"]) for one in runs["given"])
+    took = statistics.median(one["seconds"] for one in runs["given"])
+    baseline = spread([{"rmse": biases_only(train, test)}])
+    return name, baseline, *map(spread, runs.values()), strengths, f"{took:.1f}"
+
+
+def race_rows(rounds):
+    """Surprise gets its training set ready made; our time includes numbering the ids."""
+    import pandas
+    import surprise
+
+    train, test, graphs = read("MovieLens-100K")
+    table = pandas.DataFrame(dict(enumerate(train)))
+    ready = surprise.Dataset.load_from_df(table, surprise.Reader()).build_full_trainset()
+    pairs = list(zip(test[0].tolist(), test[1].tolist(), strict=True))
+    fits = {
+        "Surprise SVD": (surprise.SVD(random_state=0), [ready]),
+        "Surprise SVD++, ratings cached": (
+            surprise.SVDpp(random_state=0, cache_ratings=True),
+            [ready],
+        ),
+        f"crispgraph {QUICK}": (cg.MatrixCompleter(**QUICK), [train]),
+        "crispgraph, default, no graphs": (cg.MatrixCompleter(), [train]),
+        "crispgraph, default, both graphs": (cg.MatrixCompleter(), [train, *graphs]),
+    }
+    times = race([partial(model.fit, *data) for model, data in fits.values()], rounds)
+    for (name, (model, _)), took in zip(fits.items(), times, strict=True):
+        is_ours = isinstance(model, cg.MatrixCompleter)
+        found = model.predict(*test[:2]) if is_ours else [model.predict(*p).est for p in pairs]
+        shares = (f"{took / peer:.3f}" for peer in times[:2])
+        yield name, f"{rmse(found, test):.3f}", f"{took:.3f}", *shares
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["accuracy", "race"])
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    one_thread()
+    if arguments.what == "accuracy":
+        errors = ["biases only", "no graphs", "shuffled graphs", "default"]
+        rows = (accuracy_row(name, arguments.seeds) for name in SETS)
+        print_table(["data", *errors, "strengths by seed", "CPU seconds a fit"], rows)
+    else:
+        header = ["model", "test RMSE", "seconds", "of SVD's time", "of SVD++'s time"]
+        print_table(header, race_rows(arguments.rounds))

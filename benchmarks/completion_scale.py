@@ -1,0 +1,73 @@
+"""Time and memory of the default `MatrixCompleter` on large synthetic matrices with both graphs.
+
+python -m benchmarks.completion_scale --millions 1 3 10
+"""
+
+import argparse
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+
+import crispgraph as cg
+from benchmarks.harness import one_thread, print_table
+from crispgraph.completion.factors import products
+
+GROUPS, RANK, NOISE, FRIENDS, TESTED = 200, 5, 0.5, 5, 100_000
+
+
+def side(nodes, random):
+    """Factors near those of each node's group, and a graph within the groups, in no order."""
+    members = random.permutation(nodes).reshape(GROUPS, -1)
+    factors = random.normal(0, 0.3, (nodes, RANK))
+    factors[members] += random.normal(0, 0.6, (GROUPS, 1, RANK))
+    pairs = [(members.ravel(), random.permuted(members, axis=1).ravel()) for _ in range(FRIENDS)]
+    return factors, cg.Graph.from_edges(np.concatenate(pairs, axis=1).T, n_nodes=nodes)
+
+
+def problem(millions):
+    random = np.random.default_rng(0)
+    (left, row_graph), (right, column_graph) = (side(millions * n, random) for n in (10**5, 10**4))
+    count = millions * 10**6 + TESTED
+    # Squaring makes some columns far more popular than others.
+    at = (
+        random.integers(len(left), size=count),
+        (len(right) * random.random(count) ** 2).astype(int),
+    )
+    ratings = *at, 3 + products(left, right, *at) + random.normal(0, NOISE, count)
+    train, test = [part[TESTED:] for part in ratings], [part[:TESTED] for part in ratings]
+    return train, test, (row_graph, column_graph)
+
+
+def measure(millions):
+    """In a process of its own, whose peak memory includes the data."""
+    cg.MatrixCompleter().fit(([0, 1], [0, 1], [1, 2]), np.ones((2, 2)))  # compiles
+    one_thread()
+    train, test, graphs = problem(millions)
+    sweeps, start = [], time.process_time()
+    model = cg.MatrixCompleter().fit(train, *graphs, progress=lambda done, _: sweeps.append(done))
+    took, edges = time.process_time() - start, sum(graph.n_edges for graph in graphs)
+    error = np.sqrt(np.mean((model.predict(*test[:2]) - test[2]) ** 2))
+    scores = (model.validation_[key] for key in ("rmse", "without_graphs", "biases_only"))
+    return (
+        f"{len(train[0]):,}",
+        " × ".join(f"{graph.n_nodes:,}" for graph in graphs),
+        f"{edges:,}",
+        len(sweeps),
+        f"{took:.0f}",
+        f"{1e6 * took / (len(train[0]) + edges):.1f}",
+        f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.2f}",
+        f"{error:.3f}",
+        " / ".join(f"{score:.3f}" for score in scores),
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--millions", type=int, nargs="+", default=[1, 3, 10])
+    header = ["ratings", "matrix", "edges", "sweeps", "CPU seconds", "µs a rating or edge"]
+    header += ["peak GB", "test RMSE", "validation: default / no graphs / biases"]
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        print_table(header, pool.map(measure, parser.parse_args().millions))

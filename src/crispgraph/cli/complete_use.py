@@ -1,0 +1,106 @@
+"""`crispgraph complete evaluate`, `predict` and `recommend`."""
+
+import csv
+import io
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from crispgraph.cli.arguments import check_outputs
+from crispgraph.cli.output import note, show
+from crispgraph.completion.completer import MatrixCompleter, load
+from crispgraph.completion.ids import as_ids
+from crispgraph.core.writing import write_atomically
+from crispgraph.formats.ratings import Ratings, read_pairs, read_ratings
+from crispgraph.report.predictions import as_text
+
+Read = TypeVar("Read")
+
+
+def read_noting(reader: Callable[..., Read], *arguments: Any) -> Read:
+    notes: list[str] = []
+    found = reader(*arguments, notes)
+    note(*notes)
+    return found
+
+
+def evaluate(model_path: Path, path: Path, as_json: bool) -> None:
+    scores = scores_of(load(model_path), read_noting(read_ratings, path))
+    show(scores, [score_line(scores)], as_json)
+
+
+def scores_of(model: MatrixCompleter, ratings: Ratings) -> dict[str, Any]:
+    rows, columns = _positions(model, 0, ratings.rows), _positions(model, 1, ratings.columns)
+    if seen := int(model.fitted_.has_rated(rows, columns).sum()):
+        note(f"{seen:,} of these pairs were trained on, which flatters the score.")
+    errors = model.fitted_.predict(rows, columns) - ratings.values
+    return {
+        "ratings": len(errors),
+        "rmse": float(np.sqrt(np.mean(errors**2))),
+        "mae": float(np.mean(abs(errors))),
+        "with_unknown_id": int(((rows < 0) | (columns < 0)).sum()),
+        "trained_on": seen,
+    }
+
+
+def score_line(scores: dict[str, Any]) -> str:
+    return (
+        "Test: RMSE {rmse:#.4g} and mean absolute error {mae:#.4g} on {ratings:,} ratings.".format(
+            **scores
+        )
+    )
+
+
+def predict(model_path: Path, path: Path, output: Path | None, as_json: bool) -> None:
+    check_outputs([output], [model_path, path])
+    model, (users, items) = load(model_path), read_noting(read_pairs, path)
+    ratings = model.fitted_.predict(_positions(model, 0, users), _positions(model, 1, items))
+    rows = list(zip(users, items, ratings.tolist(), strict=True))
+    _put_out(("user", "item", "rating"), rows, output, as_json)
+
+
+def recommend(
+    model_path: Path, users: list[str] | None, top: int, output: Path | None, as_json: bool
+) -> None:
+    check_outputs([output], [model_path])
+    model = load(model_path)
+    users = users or list(map(str, model.rows_.tolist()))
+    rankings = model.fitted_.rankings(_positions(model, 0, users), top)
+    if finished := [user for user, ranking in zip(users, rankings, strict=True) if not ranking]:
+        note(f"Users who have rated every item: {len(finished):,}, such as {finished[0]!r}.")
+    rows = [
+        (user, rank, str(item), rating)
+        for user, ranking in zip(users, rankings, strict=True)
+        for rank, (item, rating) in enumerate(ranking, 1)
+    ]
+    _put_out(("user", "rank", "item", "rating"), rows, output, as_json)
+
+
+def _positions(model: MatrixCompleter, side: int, ids: Any) -> np.ndarray:
+    names = as_ids(ids)
+    found = model.fitted_.ids[side].find(names)
+    if len(unknown := names[found < 0]):
+        note(
+            f"{('Users', 'Items')[side]} that the model does not know, and treats as newcomers: "
+            f"{len(set(unknown)):,}, such as {unknown[0]!r}."
+        )
+    return found
+
+
+def _put_out(header: Sequence[str], rows: list[Any], output: Path | None, as_json: bool) -> None:
+    """Each row ends with a rating."""
+    if output:
+        table = io.StringIO()
+        writer = csv.writer(table)
+        writer.writerow(header)
+        writer.writerows(
+            [*(as_text(str(cell)) for cell in row[:-1]), f"{row[-1]:.6g}"] for row in rows
+        )
+        write_atomically(output, table.getvalue().encode(errors="replace"))
+        note(f"Wrote {len(rows):,} rows to {output}.")
+    if as_json:
+        show([dict(zip(header, row, strict=True)) for row in rows], [], as_json)
+    elif rows and not output:
+        show(None, ("\t".join([*map(str, row[:-1]), f"{row[-1]:#.4g}"]) for row in rows), as_json)

@@ -1,0 +1,166 @@
+"""The estimator. Opening a model and predicting need only NumPy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from crispgraph.completion.fitted import Fitted
+from crispgraph.completion.ids import as_ids
+from crispgraph.core.errors import InputError
+from crispgraph.core.model_file import ModelFile, damaged
+from crispgraph.core.writing import PathLike
+
+
+@dataclass(eq=False)
+class MatrixCompleter:
+    """Predicts missing ratings by Bayesian matrix factorisation, helped by any graphs that help.
+
+    Args:
+        rank: factors for each row and column. Those that the data do not need shrink away.
+        sweeps: of the Gibbs sampler; by default 300, falling to 80 for large data.
+        strength: of every graph, from 0.01 to 100, or 0; by default chosen for each by validation.
+        validation: the share of the ratings held out for that choice and for `validation_`.
+            The final model learns from them too. With 0, a graph's strength is 1.
+        random_state: the same seed and ratings, in any order, give the same model.
+
+    >>> users = ["ann", "ann", "bob", "bob", "bob", "cy", "cy", "cy"]
+    >>> films = ["Alien", "Brazil", "Alien", "Casablanca", "Dune", "Alien", "Casablanca", "Dune"]
+    >>> model = MatrixCompleter().fit((users, films, [4, 3, 4, 5, 1, 4, 5, 2]))
+    >>> [film for film, rating in model.recommend("ann")]
+    ['Casablanca', 'Dune']
+    """
+
+    KIND: ClassVar[str] = "matrix completer"
+
+    rank: int = 15
+    sweeps: int | None = None
+    strength: float | None = None
+    validation: float = 0.1
+    random_state: int | None = 0
+
+    def fit(
+        self,
+        ratings: Any,
+        row_graph: Any = None,
+        column_graph: Any = None,
+        *,
+        row_features: Any = None,
+        column_features: Any = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> Self:
+        """Learn from (rows, columns, values), a SciPy sparse matrix, or an array with NaN gaps.
+
+        A stored 0 is a rating, and a repeated pair counts once, with its mean. A graph is a
+        `Graph` or an adjacency, and features are an array; their node i is row or column i.
+        For other ids, give a pair (ids, graph) or (ids, features). An id that occurs only there
+        is predicted through its neighbours.
+        """
+        from crispgraph.completion.fitting import fit  # numba and SciPy are slow to import
+
+        self._check_settings()
+        sources = {"row_graph": row_graph, "column_graph": column_graph}
+        sources |= {"row_features": row_features, "column_features": column_features}
+        given = {name: source for name, source in sources.items() if source is not None}
+        self.fitted_ = fit(self, ratings, given, progress or (lambda done, total: None))
+        return self
+
+    def predict(self, rows: ArrayLike, columns: ArrayLike) -> np.ndarray:
+        """The rating of each pair; the two broadcast. An unknown id is taken for a newcomer."""
+        row_ids, column_ids = self._fitted.ids
+        found = row_ids.find(as_ids(rows)), column_ids.find(as_ids(columns))
+        try:
+            left, right = np.broadcast_arrays(*found)
+        except ValueError as error:
+            raise InputError(
+                f"The rows have shape {found[0].shape} and the columns {found[1].shape}. "
+                "Give one column for each row."
+            ) from error
+        return self._fitted.predict(left.ravel(), right.ravel()).reshape(left.shape)[()]
+
+    def recommend(self, rows: ArrayLike, n: int = 10) -> list[Any]:
+        """The n best (column, rating) that a row has not rated; for several rows, a list each."""
+        _check_whole("n", n, 1)
+        found = self._fitted.ids[0].find(as_ids(rows))
+        rankings = self._fitted.rankings(found.ravel(), n)
+        return rankings if found.ndim else rankings[0]
+
+    @property
+    def rows_(self) -> np.ndarray:
+        """The known row ids, sorted."""
+        return self._fitted.ids[0].names.copy()
+
+    @property
+    def columns_(self) -> np.ndarray:
+        return self._fitted.ids[1].names.copy()
+
+    @property
+    def strengths_(self) -> dict[str, float]:
+        """For each graph or table of features, by the name of its argument."""
+        return dict(self._fitted.facts["strengths"])
+
+    @property
+    def validation_(self) -> dict[str, float] | None:
+        """`rmse`, `without_graphs` and `biases_only` on a number of held-out `ratings`, if any."""
+        return self._fitted.facts["validation"]
+
+    @property
+    def n_weights_(self) -> int:
+        return sum(table.size for table in self._fitted.factors.tables)
+
+    def save(self, path: PathLike) -> None:
+        """Write a safetensors file, which `crispgraph.load` opens. It records who rated what."""
+        settings, arrays = self._fitted.stored()
+        parameters = {name: np.asarray(value).item() for name, value in self.get_params().items()}
+        ModelFile(self.KIND, settings | {"parameters": parameters}, arrays).write(path)
+
+    # scikit-learn's protocol, without the second that importing its base class takes.
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def set_params(self, **parameters: Any) -> Self:
+        vars(self).update(type(self)(**self.get_params() | parameters).get_params())
+        return self
+
+    @property
+    def _fitted(self) -> Fitted:
+        if "fitted_" not in vars(self):
+            raise InputError("This MatrixCompleter is not fitted. Call fit first.")
+        return self.fitted_
+
+    def _check_settings(self) -> None:
+        _check_whole("rank", self.rank, 0)
+        for name, lowest in (("sweeps", 1), ("random_state", 0)):
+            if (value := getattr(self, name)) is not None:
+                _check_whole(name, value, lowest)
+        if self.strength not in (None, 0) and not _is_within(self.strength, 0.01, 100):
+            raise InputError(f"strength must be None, 0, or 0.01 to 100, not {self.strength!r}.")
+        if not _is_within(self.validation, 0, 0.5):
+            raise InputError(f"validation must be a share from 0 to 0.5, not {self.validation!r}.")
+
+
+def _is_within(value: Any, low: float, high: float) -> bool:
+    return isinstance(value, Real) and low <= float(value) <= high
+
+
+def _check_whole(name: str, value: Any, lowest: int) -> None:
+    if not (isinstance(value, Integral) and int(value) >= lowest):
+        raise InputError(f"{name} must be a whole number of at least {lowest}, not {value!r}.")
+
+
+def load(path: PathLike) -> MatrixCompleter:
+    file = ModelFile.read(path)
+    if file.kind != MatrixCompleter.KIND:
+        raise InputError(
+            f"{path} holds a {file.kind} model, not a model of ratings. "
+            "`crispgraph --help` lists the commands for other kinds."
+        )
+    try:
+        model = MatrixCompleter(**file.settings["parameters"])
+        model.fitted_ = Fitted.from_stored(file.settings, file.arrays)
+    except (LookupError, RecursionError, TypeError, ValueError) as error:
+        raise damaged(path, error) from error
+    return model

@@ -1,0 +1,72 @@
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import crispgraph as cg
+
+TRAIN = ("complete", "train", "train.csv", "-o", "model.safetensors", "--sweeps", 60)
+
+
+@pytest.fixture(autouse=True)
+def tables(tmp_path, monkeypatch):
+    """Even users like even films, and odd users odd ones. The user "new" has only friends."""
+    monkeypatch.chdir(tmp_path)
+    random = np.random.default_rng(0)
+    films = ["=1+1", *(f"film {number}" for number in range(1, 20))]
+    rows = [f"{u:03},{films[f]},{5 * ((u + f + 1) % 2)}" for u in range(40) for f in range(20)]
+    rows = random.permutation(rows).tolist()
+    friends = [f"{u:03},{(u + step) % 40:03}" for u in range(40) for step in (2, 4)]
+    for name, lines in {
+        "train.csv": ["user,item,rating", *rows[:400], rows[0]],
+        "test.csv": ["user,item,rating", *rows[400:]],
+        "friends.csv": ["source,target", *friends, "new,000", "new,002"],
+        "films.csv": ["item,genre", *(f"{film},{'ab'[f % 2]}" for f, film in enumerate(films))],
+    }.items():
+        Path(name).write_text("\n".join(lines))
+
+
+def test_train_evaluate_predict_recommend(crispgraph):
+    sides = "--user-graph", "friends.csv", "--item-features", "films.csv"
+    trained = crispgraph(*TRAIN, *sides, "--test", "test.csv", "--json")
+    result = json.loads(trained.out)
+    assert (result["users"], result["items"], result["ratings"]) == (41, 20, 400)
+    assert set(result["strengths"]) == {"user_graph", "item_features"}
+    assert "1 rows repeat" in trained.err and "such as 'new'" in trained.err
+
+    scores = json.loads(crispgraph("complete", "evaluate", TRAIN[4], "test.csv", "--json").out)
+    test, model = cg.read_ratings("test.csv"), cg.load(TRAIN[4])
+    errors = model.predict(test.rows, test.columns) - test.values
+    assert scores == result["test"] and scores["trained_on"] == 0
+    assert scores["rmse"] == pytest.approx(np.sqrt(np.mean(errors**2))) and scores["rmse"] < 0.2
+    assert "401 of these pairs" in crispgraph("complete", "evaluate", TRAIN[4], "train.csv").err
+
+    Path("pairs.csv").write_text("new,film 2\n007,film 2\n7,film 2\n")
+    predicted = crispgraph("complete", "predict", TRAIN[4], "pairs.csv")
+    ratings = [float(line.split("\t")[2]) for line in predicted.out.splitlines()]
+    assert ratings == pytest.approx([5, 0, 2.5], abs=0.9) and "such as '7'" in predicted.err
+
+    best = json.loads(crispgraph("complete", "recommend", TRAIN[4], "007", "-n", 3, "--json").out)
+    assert [(row["item"], row["rating"]) for row in best] == model.recommend("007", 3)
+
+    assert not crispgraph("complete", "recommend", TRAIN[4], "-n", 99, "-o", "all.csv").out
+    with Path("all.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 41 * 20 - 400 and "'=1+1" in {row["item"] for row in rows}
+
+
+def test_the_summary_names_the_baselines(crispgraph):
+    out = crispgraph(*TRAIN, "--user-graph", "friends.csv").out
+    assert all(words in out for words in ("without graphs", "biases alone", "friends.csv: "))
+
+
+def test_mistakes_lose_nothing(crispgraph):
+    before = Path("train.csv").read_text()
+    assert "named twice" in crispgraph(*TRAIN[:4], "train.csv", status=2).err
+    assert "none is among" in crispgraph(*TRAIN, "--item-graph", "friends.csv", status=2).err
+    assert "absent.csv" in crispgraph(*TRAIN, "--test", "absent.csv", status=2).err
+    other = Path(__file__).parents[1] / "stored" / "format-1" / "nodes.safetensors"
+    assert "not a model of ratings" in crispgraph("complete", "recommend", other, status=2).err
+    assert Path("train.csv").read_text() == before and not Path(TRAIN[4]).exists()
