@@ -5,8 +5,8 @@
     python benchmarks/reading.py meshes [--vertices 500000]
 
 `clips` copies FPHA into a temporary folder, as its own text files and as CSV files with a header in
-class folders; the peers are handed the list of files and only parse them. `table` is one long-format
-CSV file. `meshes` writes a bumpy torus in each format, and needs trimesh and meshio.
+class folders; the peers are handed the list of files and only parse them. `table` is one CSV file in
+long format. `meshes` writes a bumpy torus in each format, and needs trimesh and meshio.
 """
 
 import argparse
@@ -129,7 +129,7 @@ def meshes(arguments, scratch: Path):
         if name == "text.stl":
             # potpourri3d fails on empty lines.
             Path(path).write_text(Path(path).read_text().replace("\n\n", "\n"))
-        # Every reader must weld STL; elsewhere trimesh is spared its processing.
+        # trimesh needs its processing only to weld STL, which potpourri3d does not do at all.
         peers = {
             "trimesh": partial(trimesh.load_mesh, path, process=name.endswith(".stl")),
             "potpourri3d": partial(potpourri3d.read_mesh, path),

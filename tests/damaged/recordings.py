@@ -3,14 +3,17 @@
 import io
 import json
 import pickle
+import tempfile
 import warnings
+from pathlib import Path
 
 import c3d
 import numpy as np
 import pandas as pd
 
 import crispgraph as cg
-from tests.damaged.sample import Sample, npy, table
+from crispgraph.formats.store_writing import write_store
+from tests.damaged.sample import Sample, npy, single, table
 
 HAND = (np.random.default_rng(0).random((21, 3)) + np.linspace(1, 2, 6)[:, None, None]).round(3)
 ROWS = HAND.reshape(6, -1).tolist()
@@ -88,6 +91,15 @@ def _pyskl(protocol):
     return pickle.dumps(content, protocol)
 
 
+def _store():
+    with tempfile.TemporaryDirectory() as name:
+        for label in ("wave", "clap"):
+            (Path(name) / label).mkdir()
+            (Path(name) / label / "1.csv").write_text(WIDE)
+        write_store(name, store := Path(name) / "set.store")
+        return store.read_bytes()
+
+
 def _spaced(width, numbered=False):
     rows = np.resize(HAND, (20, width)).tolist()
     return table(([i, *row] if numbered else row for i, row in enumerate(rows)), " ")
@@ -133,6 +145,7 @@ def samples():
             "set.csv", table([["clip", "label", "subject", "frame", *AXES], *labelled])
         ),
         "npz-set": _set("set.npz", _npz(frames=HAND, lengths=[2, 4], labels=["a", "b"])),
+        "store": single("set.store", _store(), lambda path: list(cg.read_dataset(path).clips)),
         "pyskl-2": _set("set.pkl", _pyskl(2)),
         "pyskl-5": _set("set.pkl", _pyskl(5)),
         "json-layout": _layout(
