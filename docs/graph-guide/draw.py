@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import crispgraph as cg
-from crispgraph.report.graphs import draw_signal, save_figure
+from crispgraph.report.graphs import draw_signal
+from crispgraph.report.saving import save_figure
 
 POINTS = np.random.default_rng(1).random((500, 2)) * (1.25, 1)
 GRAPH = cg.Graph.from_points(POINTS)

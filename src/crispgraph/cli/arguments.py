@@ -97,6 +97,11 @@ def read_test(path: Path, training: Dataset, reading: dict[str, Any]) -> Dataset
     return test.part("test") if "test" in (test.splits or ()) else test
 
 
+def check_picture(plot: Path | None) -> None:
+    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"{plot} is not a picture's name. End it in .png, .svg, .pdf.")
+
+
 def check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
     """Refuse, before any work is done, a path that cannot be written or that is already in use."""
     taken = {path.resolve() for path in inputs if path}

@@ -72,7 +72,7 @@ def evaluate(
         write_predictions(predictions, evaluation)
         note(f"Wrote {predictions}.")
     if report:
-        from crispgraph.report.page import write_report
+        from crispgraph.report.skeleton import write_report
 
         scored = (f"Scores on {data.name or data}", evaluation)
         write_report(report, model_path.name, model, dataset, scored, result.get("events"))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from scipy.sparse.csgraph import connected_components
 
-from crispgraph.cli.arguments import check_outputs
+from crispgraph.cli.arguments import check_outputs, check_picture
 from crispgraph.cli.graph_reading import inputs_of, read_data
 from crispgraph.cli.output import note, show
 from crispgraph.core.errors import InputError
@@ -12,7 +12,6 @@ from crispgraph.formats.graph_data import NodeData
 from crispgraph.graph.graph import Graph
 from crispgraph.graph.laplacians import kind_named
 
-PICTURES = (".png", ".svg", ".pdf")
 NONZERO_BY_DEFAULT = 15
 MOST_BY_DEFAULT = 128
 
@@ -21,8 +20,7 @@ def run(
     path: Path, k: int | None, kind: str, number: int | None, plot: Path | None, as_json: bool
 ) -> None:
     kind = kind_named(kind)
-    if plot and plot.suffix.lower() not in PICTURES:
-        raise InputError(f"{plot} is not a picture's name. End it in {', '.join(PICTURES)}.")
+    check_picture(plot)
     check_outputs([plot], inputs_of(path))
     graph = _chosen_graph(path, number)
     components = connected_components(graph.adjacency, return_labels=False)
@@ -35,7 +33,8 @@ def run(
     if components > 1:
         note(f"Each of the {components:,} connected components has an eigenvalue 0.")
     if plot:
-        from crispgraph.report.graphs import save_figure, spectrum_figure
+        from crispgraph.report.graphs import spectrum_figure
+        from crispgraph.report.saving import save_figure
 
         save_figure(spectrum_figure(graph, len(eigenvalues), kind), plot)
         note(f"Wrote {plot}.")

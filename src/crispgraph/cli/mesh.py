@@ -1,3 +1,140 @@
+"""`crispgraph mesh`: the arguments. The work is imported on use, so other commands start fast."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
-app = typer.Typer(no_args_is_help=True)
+from crispgraph.cli.arguments import (
+    AsJson,
+    Checkpoint,
+    Device,
+    Output,
+    Report,
+    Seed,
+    checkpoint_for,
+)
+from crispgraph.core.errors import InputError
+
+app = typer.Typer(help="Match surfaces, check them, or plot a spectrum.", no_args_is_help=True)
+
+FOLDER = (
+    "A folder of meshes. Beside cat.ply, cat.txt has a template index for each vertex, from 0, or "
+    "-1; meshes that share their faces need none."
+)
+MeshFile = Annotated[Path, typer.Argument(metavar="MESH", help="An OBJ, OFF, PLY or STL file.")]
+Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it, as .png, .svg or .pdf.")]
+Refine = Annotated[
+    bool | None,
+    typer.Option(
+        "--refine/--no-refine",
+        help="Smooth the map with functional maps.",
+        show_default="only without a model, or with landmarks",
+    ),
+]
+
+
+@app.command()
+def train(
+    data: Annotated[Path, typer.Argument(metavar="DATA", help=FOLDER)],
+    output: Output,
+    test: Annotated[
+        Path | None, typer.Option(metavar="DATA", help="Other meshes, on which to score the model.")
+    ] = None,
+    architecture: Annotated[
+        str,
+        typer.Option(
+            help="diffusion for any triangulation; monet or geodesic for exact matches on meshes "
+            "that all share one."
+        ),
+    ] = "diffusion",
+    objective: Annotated[str, typer.Option(help="labelling or siamese.")] = "labelling",
+    steps: Annotated[
+        int | None, typer.Option(min=1, help="Of training.", show_default="by the number of meshes")
+    ] = None,
+    report: Report = None,
+    seed: Seed = 0,
+    device: Device = "cpu",
+    checkpoint: Checkpoint = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn to match meshes, from ones whose correspondence is known."""
+    from crispgraph.cli.mesh_train import run
+
+    settings = {"architecture": architecture, "objective": objective, "steps": steps}
+    settings |= {"random_state": seed, "device": device}
+    run(data, output, test, report, checkpoint_for(output, checkpoint), settings, as_json)
+
+
+@app.command()
+def match(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="[MODEL] SOURCE TARGET",
+            help="Two meshes. Without a model, they are matched by their wave signatures.",
+        ),
+    ],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="MAP.csv",
+            help="The map to write. MAP-source.ply and MAP-target.ply show it in colour.",
+        ),
+    ],
+    landmarks: Annotated[
+        Path | None,
+        typer.Option(metavar="TABLE", help="A source vertex and its target in each row, from 0."),
+    ] = None,
+    refine: Refine = None,
+    plot: Plot = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find, for each vertex of SOURCE, the same place on TARGET."""
+    from crispgraph.cli.mesh_match import run
+
+    model, (source, target) = _after_a_model(paths, "SOURCE", "TARGET")
+    run(model, source, target, output, landmarks, refine, plot, as_json)
+
+
+@app.command()
+def evaluate(
+    paths: Annotated[list[Path], typer.Argument(metavar="[MODEL] DATA", help=FOLDER)],
+    refine: Refine = None,
+    report: Report = None,
+    as_json: AsJson = False,
+) -> None:
+    """Match pairs of labelled meshes, and measure the errors along the surface."""
+    from crispgraph.cli.mesh_evaluate import run
+
+    model, (data,) = _after_a_model(paths, "DATA")
+    run(model, data, refine, report, as_json)
+
+
+@app.command()
+def inspect(mesh: MeshFile, as_json: AsJson = False) -> None:
+    """Describe a mesh, name its defects, and say how each is handled."""
+    from crispgraph.cli.mesh_inspect import run
+
+    run(mesh, as_json)
+
+
+@app.command()
+def spectrum(
+    mesh: MeshFile,
+    k: Annotated[int, typer.Option("-k", min=1, help="How many.")] = 16,
+    plot: Plot = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the lowest Laplace–Beltrami eigenvalues, and draw them with their eigenfunctions."""
+    from crispgraph.cli.mesh_spectrum import run
+
+    run(mesh, k, plot, as_json)
+
+
+def _after_a_model(paths: list[Path], *names: str) -> tuple[Path | None, list[Path]]:
+    if len(paths) - len(names) not in (0, 1):
+        raise InputError(f"Give [MODEL] {' '.join(names)}, not {' '.join(map(str, paths))}.")
+    return (paths[0] if len(paths) > len(names) else None), paths[-len(names) :]

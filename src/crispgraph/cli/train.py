@@ -110,7 +110,7 @@ def train(
         f"clips, {model.n_weights_:,} weights, {output.stat().st_size / 1000:.0f} kB."
     )
     if report:
-        from crispgraph.report.page import write_report
+        from crispgraph.report.skeleton import write_report
 
         scored = (titles[best], evaluations[best]) if best else None
         write_report(report, output.name, model, training, scored)

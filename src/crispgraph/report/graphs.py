@@ -1,8 +1,5 @@
 """Drawing signals on graphs, and spectra."""
 
-import io
-from pathlib import Path
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -10,7 +7,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from crispgraph.core.writing import write_atomically
 from crispgraph.graph.graph import Graph
 from crispgraph.report.drawing import BLUE, GREY
 
@@ -65,6 +61,13 @@ def draw_signal(
     axes.set_axis_off()
 
 
+def draw_eigenvalues(axes: Axes, eigenvalues: np.ndarray, operator: str) -> None:
+    axes.plot(eigenvalues, "o", color=BLUE, markersize=4)
+    axes.set(xlabel="k", ylabel="λₖ", title=f"The lowest eigenvalues of the {operator}")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.spines[["top", "right"]].set_visible(False)
+
+
 def spectrum_figure(graph: Graph, k: int, kind: str) -> Figure:
     """The k lowest eigenvalues, above the smoothest eigenvectors of the largest component."""
     _, component = connected_components(graph.adjacency)
@@ -75,11 +78,7 @@ def spectrum_figure(graph: Graph, k: int, kind: str) -> Figure:
 
     figure = Figure(figsize=(9, 5.6), layout="constrained")
     above, below = figure.subfigures(2, 1, squeeze=False, height_ratios=(4, 5))[:, 0]
-    axes = above.add_subplot()
-    axes.plot(graph.spectrum(k, kind).eigenvalues, "o", color=BLUE, markersize=4)
-    axes.set(xlabel="k", ylabel="λₖ", title=f"The lowest eigenvalues of the {kind} Laplacian")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.spines[["top", "right"]].set_visible(False)
+    draw_eigenvalues(above.add_subplot(), graph.spectrum(k, kind).eigenvalues, f"{kind} Laplacian")
     if drawn:
         spectrum = part.spectrum(k if is_whole and k > drawn else drawn + 1, kind)
         positions = positions_of(part)
@@ -90,9 +89,3 @@ def spectrum_figure(graph: Graph, k: int, kind: str) -> Figure:
     if not is_whole:
         below.suptitle(f"The largest component: {len(inside):,} of {graph.n_nodes:,} nodes")
     return figure
-
-
-def save_figure(figure: Figure, path: Path, dpi: int = 110) -> None:
-    picture = io.BytesIO()
-    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=dpi)
-    write_atomically(path, picture.getvalue())

@@ -1,7 +1,5 @@
 """The report's pictures, as PNG data addresses. Class names stay in the page, as text."""
 
-import base64
-import io
 from typing import Any
 
 import numpy as np
@@ -11,16 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 
 from crispgraph.report.drawing import BLUE, GREY, ORANGE, draw_pose, frame_around, upright_view
+from crispgraph.report.saving import address_of
 from crispgraph.skeleton.layout import Layout
 
 PALE = "#c3c9cf"
 STRIP_POSES = 5
-
-
-def _address(figure: Figure) -> str:
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=130, metadata={"Software": None})
-    return "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
 
 
 def _canvas(width: float, height: float) -> tuple[Figure, Axes]:
@@ -54,7 +47,7 @@ def loss_curves(losses: dict[str, dict[str, Any]]) -> str:
     axes.set(xlabel="step", ylabel="training loss")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
-    return _address(figure)
+    return address_of(figure)
 
 
 def pose_strip(clip: np.ndarray, layout: Layout) -> str:
@@ -68,7 +61,7 @@ def pose_strip(clip: np.ndarray, layout: Layout) -> str:
     for pose in poses:
         draw_pose(axes, pose, layout.bones, color=GREY, width=1.0)
     frame_around(axes, poses)
-    return _address(figure)
+    return address_of(figure)
 
 
 def wiring_picture(
@@ -89,7 +82,7 @@ def wiring_picture(
             arrow.set(color=ORANGE, mutation_scale=10, linewidth=1, zorder=4)
             axes.add_patch(arrow)
     frame_around(axes, pose)
-    return _address(figure)
+    return address_of(figure)
 
 
 def importance_picture(
@@ -103,4 +96,4 @@ def importance_picture(
         pose[joints, 0], pose[joints, 1], s=60 * shares**2, c=colors, linewidths=0, zorder=4
     )
     frame_around(axes, pose)
-    return _address(figure)
+    return address_of(figure)

@@ -59,7 +59,7 @@ ARCHITECTURES = {
         noise=0.15,
     ),
     "monet": Architecture(lambda channels: GeodesicMoNetConv(channels, channels)),
-    "geodesic": Architecture(lambda channels: GeodesicConv(channels, channels), steps=1200),
+    "geodesic": Architecture(lambda channels: GeodesicConv(channels, channels), steps=800),
 }
 
 

@@ -1,0 +1,48 @@
+"""What the mesh commands read."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from crispgraph.cli.output import progress_bar
+from crispgraph.core.errors import InputError
+from crispgraph.formats.mesh_folders import MeshData, mesh_files, read_meshes
+from crispgraph.formats.meshes import read_mesh
+from crispgraph.mesh.mesh import Mesh
+
+Describe = Callable[[Mesh], np.ndarray]
+
+
+def read_surface(path: Path) -> Mesh:
+    return _with_a_surface(read_mesh(path), path)
+
+
+def read_folder(path: Path) -> MeshData:
+    with progress_bar("Reading") as progress:
+        data = read_meshes(path, progress)
+    for mesh, source in zip(data.meshes, data.sources, strict=True):
+        _with_a_surface(mesh, source)
+    return data
+
+
+def files_in(*folders: Path | None) -> list[Path | None]:
+    pairs = [pair for folder in folders if folder for pair in mesh_files(folder).items()]
+    return [Path(file) for pair in pairs for file in pair if file]
+
+
+def descriptors_of(model: Path | None) -> Describe | None:
+    """Without a model, torch is not imported."""
+    if model is None:
+        return None
+    from crispgraph.shapes.matcher import load
+
+    return load(model).transform
+
+
+def _with_a_surface(mesh: Mesh, source: Path | str) -> Mesh:
+    try:
+        mesh.surface  # noqa: B018
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error
+    return mesh

@@ -1,0 +1,56 @@
+"""`crispgraph mesh train`."""
+
+from pathlib import Path
+from typing import Any
+
+from crispgraph.cli.arguments import check_outputs
+from crispgraph.cli.mesh_evaluate import score, score_line
+from crispgraph.cli.mesh_reading import files_in, read_folder
+from crispgraph.cli.output import progress_bar, show, stop_unless_leader
+from crispgraph.core.errors import InputError
+
+
+def run(
+    path: Path,
+    output: Path,
+    test: Path | None,
+    report: Path | None,
+    checkpoint: Path,
+    settings: dict[str, Any],
+    as_json: bool,
+) -> None:
+    if report and not test:
+        raise InputError("A report needs meshes that were not trained on. Give them with --test.")
+    check_outputs([output, report, checkpoint], files_in(path, test))
+    data, tested = read_folder(path), test and read_folder(test)
+    if tested and len(tested.meshes) < 2:
+        raise InputError(f"{test} has one mesh, and a score needs a pair. Add another.")
+
+    from crispgraph.shapes.matcher import ShapeMatcher
+
+    model = ShapeMatcher(**settings)
+    try:
+        with progress_bar("Training") as progress:
+            model.fit(data.meshes, data.labels, progress=progress, checkpoint=checkpoint)
+    except InputError as error:
+        raise InputError(f"Cannot train on {path}: {error}") from error
+    stop_unless_leader()
+    model.save(output)
+
+    result = {
+        "model": str(output),
+        "architecture": model.architecture,
+        "objective": model.objective,
+        "meshes": len(data.meshes),
+        "template_vertices": len(model.classes_),
+        "weights": model.n_weights_,
+    }
+    lines = [
+        f"Saved {output}: {model.architecture}, {len(model.classes_):,} template vertices from "
+        f"{len(data.meshes):,} meshes, {model.n_weights_:,} weights, "
+        f"{output.stat().st_size / 1000:,.0f} kB."
+    ]
+    if tested:
+        result["test"] = score(tested, model.transform, None, report, f"{output.name} on {test}")
+        lines.insert(0, f"Test: {score_line(result['test'])}")
+    show(result, lines, as_json)

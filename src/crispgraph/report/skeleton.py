@@ -1,0 +1,106 @@
+"""The report on a skeleton model and its scores."""
+
+from typing import Any
+
+import numpy as np
+
+from crispgraph.core.writing import PathLike
+from crispgraph.report import pictures
+from crispgraph.report.page import write_page
+from crispgraph.skeleton.dataset import Dataset
+from crispgraph.skeleton.evaluation import Evaluation, spelled_as
+from crispgraph.skeleton.importance import joint_importance
+from crispgraph.skeleton.metrics import confusion_matrix
+from crispgraph.skeleton.recognizer import Recognizer
+
+WORST_MISTAKES = 8
+CLIPS_A_CLASS = 10
+NAMED_JOINTS = 3
+
+
+def write_report(
+    path: PathLike,
+    title: str,
+    model: Recognizer,
+    examples: Dataset,
+    scored: tuple[str, Evaluation] | None,
+    events: dict[str, Any] | None = None,
+) -> None:
+    """`scored` is a heading and an evaluation; `examples` show which joints matter."""
+    losses = model.training.get("losses")
+    write_page(
+        path,
+        "skeleton.html",
+        title=title,
+        facts=model.facts(),
+        scored=scored and _scored(model, *scored),
+        events=events,
+        curves=losses and pictures.loss_curves(losses),
+        wiring=_wiring(model, examples),
+        importance=_importance(model, examples),
+    )
+
+
+def _scored(model: Recognizer, heading: str, evaluation: Evaluation) -> dict[str, Any]:
+    labels = evaluation.classes + evaluation.unknown_labels
+    truth, predicted = evaluation.truth.tolist(), evaluation.predicted.tolist()
+    wrong = np.flatnonzero(evaluation.truth != evaluation.predicted)
+    worst = wrong[np.argsort(-evaluation.confidences[wrong])][:WORST_MISTAKES]
+    return {
+        "heading": heading,
+        **evaluation.summary(),
+        "labels": labels,
+        "confusion": confusion_matrix(truth, predicted, labels).tolist(),
+        "mistakes": [
+            {
+                "source": evaluation.data.sources[row],
+                "truth": truth[row],
+                "predicted": predicted[row],
+                "confidence": evaluation.confidences[row],
+                "picture": pictures.pose_strip(evaluation.data.clips[row], model.layout),
+            }
+            for row in worst
+        ],
+    }
+
+
+def _wiring(model: Recognizer, examples: Dataset) -> list[str]:
+    clips = examples.clips[:: -(-len(examples.clips) // 50)]
+    pose = max((pictures.fullest_pose(clip, model.layout) for clip in clips), key=_legibility)
+    return [
+        pictures.wiring_picture(pose, model.layout, model.joints_, operator)
+        for operator in model.connectivity_
+    ]
+
+
+def _legibility(pose: np.ndarray) -> tuple[int, float]:
+    """Most joints seen, then least crowded."""
+    points = pose[~np.isnan(pose).any(axis=1)]
+    distances = np.sort(np.linalg.norm(points[:, None] - points, axis=-1), axis=1)
+    return len(points), float(np.sqrt(distances[:, :2] / (distances.max() or 1)).sum())
+
+
+def _importance(model: Recognizer, examples: Dataset) -> list[dict[str, Any]]:
+    classes = [str(label) for label in model.classes_.tolist()]
+    labels = np.array(spelled_as(classes, examples.labels))
+    members = [np.flatnonzero(labels == label)[:CLIPS_A_CLASS] for label in classes]
+    targets = np.repeat(range(len(classes)), [len(rows) for rows in members])
+    if not len(targets):
+        return []
+    falls = joint_importance(model, [examples.clips[i] for i in np.concatenate(members)], targets)
+    entries = []
+    for target in np.unique(targets):
+        importance = falls[targets == target].mean(axis=0)
+        poses = (pictures.fullest_pose(examples.clips[i], model.layout) for i in members[target])
+        pose = max(poses, key=_legibility)
+        leading = model.joints_[np.argsort(-importance)[:NAMED_JOINTS]]
+        entries.append(
+            {
+                "label": classes[target],
+                "joints": [model.layout.joints[joint] for joint in leading],
+                "picture": pictures.importance_picture(
+                    pose, model.layout, model.joints_, importance
+                ),
+            }
+        )
+    return entries
