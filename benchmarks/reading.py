@@ -5,8 +5,8 @@
     python benchmarks/reading.py meshes [--vertices 500000]
 
 `clips` copies FPHA into a temporary folder, as its own text files and as CSV files with a header in
-class folders; the peers are handed the list of files and only parse them. `table` is one CSV file in
-long format. `meshes` writes a bumpy torus in each format, and needs trimesh and meshio.
+class folders; the peers are handed the list of files and only parse them. `table` is one CSV file
+in long format. `meshes` writes a bumpy torus in each format, and needs trimesh and meshio.
 """
 
 import argparse

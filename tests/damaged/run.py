@@ -27,7 +27,7 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats import arrow
 from tests.damaged.damage import damage_for
 
-GROUPS = ("recordings", "graphs", "meshes", "models")
+GROUPS = ("recordings", "graphs", "meshes", "ratings", "models")
 CPU_SECONDS = 5
 STUCK_SECONDS = 120
 MEMORY_BYTES = 500_000_000

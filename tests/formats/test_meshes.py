@@ -159,6 +159,7 @@ def test_welding_spares_small_closed_parts(write):
         ("a.obj", THREE + "f 1 2\n", "line 4: a face has 2 corners"),
         ("a.obj", "# nothing\n", "empty"),
         ("a.obj", THREE.encode("utf-16"), "UTF-8"),
+        ("a.obj", THREE.replace("v 1 0 0", "\0" * 7), "line 2: not UTF-8"),
         ("a.glb", THREE, "Give an .obj"),
         ("a.off", OFF.replace(b"4 4 0", b"4 3 0"), "declares 4 vertices and 3 faces"),
         ("a.off", OFF.replace(b"4 4 0", b"5 3 0"), "line 7: by the counts"),

@@ -55,7 +55,8 @@ def _header(path: str, header: bytes) -> tuple[str, list[Element]]:
             case ["property", "list", size, kind, name] if (
                 elements and kind in _TYPES and _TYPES.get(size, "f")[0] != "f"
             ):
-                types = (np.dtype(order + _TYPES[word]) for word in (kind, size))
+                codes = _TYPES[kind], _TYPES[size].replace("i", "u")
+                types = (np.dtype(order + code) for code in codes)
                 elements[-1].properties.append(Property(name, *types))
             case ["format" | "element" | "property", *_]:
                 raise InputError(

@@ -17,8 +17,9 @@ _BLOCK_WORDS = 1 << 16
 
 def plain_text(source: str, data: bytes) -> bytes:
     """Without comments, and with every line ended. Names may be in any 8-bit encoding."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise InputError(f"{source}, line 1: not UTF-8 text. Save it as UTF-8.")
+    if (zero := data.rstrip(b"\0").find(0)) >= 0:
+        line = data.count(_NEWLINE, 0, zero) + 1
+        raise InputError(f"{source}, line {line}: not UTF-8 text. Copy or export it again.")
     data = data.removeprefix(codecs.BOM_UTF8)
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
