@@ -1,6 +1,6 @@
 """Speed on one thread, as ratios taken in one run. Use an idle machine, after `make bench-env`.
 
-.venv-bench/bin/python -m benchmarks.speed [prediction] [commands] [streaming] [training]
+.venv-bench/bin/python -m benchmarks.speed [prediction] [limits] [commands] [streaming] [training]
 """
 
 import argparse
@@ -50,6 +50,30 @@ def prediction(folder):
         ]:
             ours, theirs = (1e6 * time / count for time in race(actions, 7))
             yield f"{protocol}, {how}", f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}×"
+
+
+def limits(folder):
+    yield "FPHA", "µs a clip", "times the arithmetic limit"
+    model, clips = fitted("default", "fpha").recognizer_, PROTOCOLS["fpha"]()[0][1].clips
+    gaps, absent = [clip.copy() for clip in clips], [clip.copy() for clip in clips]
+    for with_gap, with_absent in zip(gaps, absent, strict=True):
+        with_gap[len(with_gap) // 3 : len(with_gap) // 2, 5:9] = with_absent[:, 10:] = np.nan
+    square = np.ones((1024, 1024), np.float32)
+    actions = {
+        "one clip at a time": partial(one_at_a_time, model, clips),
+        "a batch": partial(model.predict, clips),
+        "a batch, half of the joints never seen": partial(model.predict, absent),
+        "a batch, a gap in every clip": partial(model.predict, gaps),
+    }
+    product, *times = race([lambda: square @ square, *actions.values()], 7)
+    # The network's products, and one addition for each coordinate that is read.
+    work = len(clips) * model.network.multiply_adds() + sum(clip.size for clip in clips)
+    limit = work * product / len(square) ** 3
+    for name, time in [
+        ("the limit: a large product's pace", limit),
+        *zip(actions, times, strict=True),
+    ]:
+        yield name, f"{1e6 * time / len(clips):.0f}", f"{time / limit:.1f}"
 
 
 def commands(folder):
@@ -112,7 +136,7 @@ def training(folder):
 
 
 def main():
-    parts = {part.__name__: part for part in (prediction, commands, streaming, training)}
+    parts = {part.__name__: part for part in (prediction, limits, commands, streaming, training)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     torch.set_num_threads(1)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from crispgraph.skeleton.identity import keep_identities
+from crispgraph.skeleton.identity import IdentityKeeper, keep_identities
 
 
 def flat(people):
@@ -41,3 +41,19 @@ def test_a_newcomer_takes_the_free_slot():
         assert_array_equal(
             keep_identities(flat(np.array([(near, nobody), seen])), 2)[1], np.vstack(expected)
         )
+
+
+def test_the_quick_test_for_whole_clips_agrees_with_following_each_frame():
+    random, changed = np.random.default_rng(0), 0
+    for trial in range(200):
+        clip = random.normal(size=(8, 2, 1, 3)).cumsum(axis=0) + random.normal(0, 0.3, (8, 2, 4, 3))
+        clip[:, 1] += random.uniform(0, 12)
+        if trial % 3 == 0:
+            clip[5:] = clip[5:, ::-1].copy()
+        if trial % 5 == 0:
+            clip[:, trial % 2] = clip[3] = np.nan
+        clip, keeper = clip.reshape(8, 8, 3), IdentityKeeper(2)
+        expected = np.stack([keeper.assign(frame) for frame in clip])
+        np.testing.assert_array_equal(keep_identities(clip, 2), expected)
+        changed += not np.array_equal(clip, expected, equal_nan=True)
+    assert 30 < changed < 100

@@ -52,10 +52,23 @@ class IdentityKeeper:
 
 def keep_identities(clip: np.ndarray, people: int) -> np.ndarray:
     """A whole clip (frames, people × joints, coordinates) through one `IdentityKeeper`."""
-    if people == 1:
+    if people == 1 or _cannot_swap(clip.reshape(len(clip), people, -1, clip.shape[-1])):
         return clip
     keeper = IdentityKeeper(people)
     return np.stack([keeper.assign(frame) for frame in clip])
+
+
+def _cannot_swap(clip: np.ndarray) -> bool:
+    """A quick test for the usual clip: one slot in use, or people who stay seen and far apart."""
+    unseen = np.isnan(clip)
+    if unseen.any():
+        return np.count_nonzero(~unseen.all(axis=0).all(axis=(1, 2))) < 2
+    moves = clip[1:, :, None] - clip[:-1, None]
+    distances = np.sqrt(np.einsum("...c,...c", moves, moves)).mean(axis=-1)
+    own = np.eye(clip.shape[1], dtype=bool)
+    # The speed moves an expected pose by at most the longest step, so each slot's own person stays
+    # within two such steps of it, and everybody else beyond that.
+    return bool((distances[:, ~own] > 3 * distances[:, own].max(initial=0)).all())
 
 
 def _costs(found: np.ndarray, expected: np.ndarray, absence: np.ndarray) -> np.ndarray:
