@@ -37,7 +37,7 @@ def descriptors_of(model: Path | None) -> Describe | None:
         return None
     from crispgraph.shapes.matcher import load
 
-    return load(model).transform
+    return load(model).describe
 
 
 def _with_a_surface(mesh: Mesh, source: Path | str) -> Mesh:

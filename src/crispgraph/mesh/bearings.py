@@ -113,19 +113,29 @@ def _trace_back(
     stack[0], depth = vertex, 1
     while depth:
         vertex, needed = stack[depth - 1], -1
-        state[vertex], bearings[vertex], longest = WAITING, 0, distances[vertex] * TIE
+        state[vertex], bearings[vertex] = WAITING, 0
+        nearer, longest = distances[vertex] / TIE, distances[vertex] * TIE
         through_faces, along_edges, crosses = 0j, 0j, False
         for corner in range(starts[vertex], starts[vertex + 1]):
             a, b = rims[corner, 0], rims[corner, 1]
             to_a, to_b = distances[a], distances[b]
             ac, bc = squared_length(points, a, vertex), squared_length(points, b, vertex)
             distance, share = across(to_a, to_b, squared_length(points, a, b), ac, bc)
-            if distance <= longest:
+            if distance <= longest and (to_a < nearer) == (to_b < nearer):
                 needed = a if state[a] == UNKNOWN else b if state[b] == UNKNOWN else needed
                 through_faces += bearings[a] * (to_a * (1 - share)) + bearings[b] * (to_b * share)
-                crosses = True
+            elif distance <= longest:
+                # The farther corner may itself wait for this vertex, so turn from the nearer one.
+                end, side, sense = (a, ac, -1) if to_a < nearer else (b, bc, 1)
+                needed = end if state[end] == UNKNOWN else needed
+                cosine = (distances[end] ** 2 + distance**2 - side) / (
+                    2 * distances[end] * distance
+                )
+                sine = sense * math.sqrt(max(1 - cosine**2, 0.0))
+                through_faces += bearings[end] * complex(cosine, sine) * distance
+            crosses |= distance <= longest
             for end, side in ((a, ac), (b, bc)):
-                if distances[end] < longest and side <= (longest - distances[end]) ** 2:
+                if distances[end] < nearer and side <= (longest - distances[end]) ** 2:
                     needed = end if state[end] == UNKNOWN else needed
                     along_edges += bearings[end] * distances[end]
         if needed >= 0:

@@ -41,12 +41,13 @@ class Mesh(Domain):
 
     def __init__(self, vertices: ArrayLike, faces: ArrayLike | None = None) -> None:
         super().__init__()
-        self._vertices = _frozen(checked_vertices(vertices))
+        self._vertices = checked_vertices(vertices)
         self._faces = _frozen(checked_faces(faces, len(self._vertices)))
 
     @property
     def vertices(self) -> np.ndarray:
-        return self._vertices
+        """A copy: libraries such as SciPy's rotations refuse a read-only array."""
+        return self._vertices.copy()
 
     @property
     def faces(self) -> np.ndarray:
@@ -60,10 +61,10 @@ class Mesh(Domain):
     @cached_property
     def surface(self) -> Surface:
         if len(self.faces):
-            return surface_of(self.vertices, welded(self.vertices, self.faces))
+            return surface_of(self._vertices, welded(self._vertices, self.faces))
         from crispgraph.mesh.cloud import cloud_surface
 
-        return cloud_surface(self.vertices)
+        return cloud_surface(self._vertices)
 
     @property
     def triangles(self) -> np.ndarray:
@@ -72,7 +73,7 @@ class Mesh(Domain):
 
     def defects(self) -> dict[str, int]:
         """How often each kind of defect occurs, such as {"boundaries": 2}."""
-        return defects_of(self.vertices, self.faces)
+        return defects_of(self._vertices, self.faces)
 
     def without_small_parts(self) -> "Mesh":
         """The same vertices, with only the parts that have at least a tenth of the largest's area.
@@ -83,7 +84,7 @@ class Mesh(Domain):
         def build() -> Mesh | None:
             if (surface := large_parts(self.surface)) is self.surface:
                 return None
-            mesh = Mesh(self.vertices, surface.triangles)
+            mesh = Mesh(self._vertices, surface.triangles)
             mesh.surface = surface
             return mesh
 
@@ -223,7 +224,7 @@ class Mesh(Domain):
         return values.reshape(*values.shape[:-3], 3 * count, *values.shape[2:][-1:])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Mesh, (self.vertices, self.faces)
+        return Mesh, (self._vertices, self.faces)
 
     def __repr__(self) -> str:
         return f"<Mesh: {self.n_vertices:,} vertices, {len(self.faces):,} faces>"

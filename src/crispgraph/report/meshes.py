@@ -19,9 +19,9 @@ VECTORS_DRAWN = 5
 LIGHT = np.array([0.3, 0.4, 0.87])
 
 
-def draw_mesh(axes: Axes, mesh: Mesh, colours: np.ndarray, title: str = "") -> None:
-    """Shaded, from its broadest side. `colours` is (vertices, 3), from 0 to 1."""
-    points, triangles = upright(mesh), mesh.triangles
+def draw_mesh(axes: Axes, mesh: Mesh, points: np.ndarray, colours: np.ndarray, title: str) -> None:
+    """Shaded, with its vertices at `points` and seen from +z. Colours are RGB from 0 to 1."""
+    triangles = mesh.triangles
     if is_fine := len(triangles) > MOST_TRIANGLES_DRAWN:
         chances = mesh.surface.areas / mesh.area
         triangles = np.random.default_rng(0).choice(triangles, MOST_TRIANGLES_DRAWN, p=chances)
@@ -53,18 +53,18 @@ def spectrum_figure(mesh: Mesh, k: int) -> Figure:
         vector = spectrum.eigenvectors[:, index]
         colours = colormaps["coolwarm"](0.5 + vector / (2 * abs(vector).max()))[:, :3]
         title = f"φ{index}, λ = {spectrum.eigenvalues[index]:.3g}"
-        draw_mesh(below.add_subplot(1, len(drawn), place), mesh, colours, title)
+        draw_mesh(below.add_subplot(1, len(drawn), place), mesh, upright(mesh), colours, title)
     return figure
 
 
 def map_figure(source: Mesh, target: Mesh, matches: np.ndarray) -> Figure:
-    """Vertices that are matched have the same colour."""
-    figure, colours = (
-        Figure(figsize=(5.4, 3.8), layout="constrained"),
-        position_colours(target) / 255,
-    )
-    draw_mesh(figure.add_subplot(1, 2, 1), source, colours[matches], "source")
-    draw_mesh(figure.add_subplot(1, 2, 2), target, colours, "target")
+    """Vertices that are matched have the same colour, and the source is turned like the target."""
+    ours, theirs, colours = upright(source), upright(target), position_colours(target) / 255
+    left, _, right = np.linalg.svd((ours.T * source.mass) @ theirs[matches])
+    left[:, 2] *= np.linalg.det(left @ right)
+    figure = Figure(figsize=(5.4, 3.8), layout="constrained")
+    draw_mesh(figure.add_subplot(1, 2, 1), source, ours @ left @ right, colours[matches], "source")
+    draw_mesh(figure.add_subplot(1, 2, 2), target, theirs, colours, "target")
     return figure
 
 

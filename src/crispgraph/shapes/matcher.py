@@ -113,8 +113,14 @@ class ShapeMatcher(BaseEstimator):
         descriptors = self.transform(mesh)
         if not len(self.network_.template):
             raise InputError("A Siamese model has no template. Use match(mesh, template) instead.")
-        template = torch.nn.functional.normalize(self.network_.template.detach(), dim=1)
-        return self.classes_[nearest(descriptors, template.numpy())]
+        return self.classes_[nearest(descriptors, self._template())]
+
+    def describe(self, mesh: Mesh) -> np.ndarray:
+        """What `match` compares: `transform`, which a patch network draws halfway to its label."""
+        descriptors, template = self.transform(mesh), self._template()
+        if len(template) and self._design().on_patches:
+            return (descriptors + template[nearest(descriptors, template)]) / 2
+        return descriptors
 
     def match(
         self,
@@ -130,7 +136,7 @@ class ShapeMatcher(BaseEstimator):
             refine: whether to smooth the map with functional maps. By default, only a map without
                 training, or with landmarks, is refined.
         """
-        return match_meshes(source, target, self._describe(), landmarks, refine)
+        return match_meshes(source, target, self._describer(), landmarks, refine)
 
     def evaluate(
         self,
@@ -139,7 +145,7 @@ class ShapeMatcher(BaseEstimator):
         refine: bool | None = None,
     ) -> dict[str, Any]:
         """Over pairs of the meshes: `mean_error`, the share `exact`, and the Princeton `curve`."""
-        return summary_of(evaluate_pairs(meshes, labels, self._describe(), refine))
+        return summary_of(evaluate_pairs(meshes, labels, self._describer(), refine))
 
     def score(self, meshes: Sequence[Mesh], labels: Sequence[ArrayLike] | None = None) -> float:
         """Minus the mean geodesic error, so that higher is better."""
@@ -155,8 +161,11 @@ class ShapeMatcher(BaseEstimator):
         arrays = stored_weights(self.network_) | {"classes": self.classes_}
         ModelFile(KIND, {"parameters": stored_parameters(self)}, arrays).write(path)
 
-    def _describe(self) -> Any:
-        return self.transform if hasattr(self, "network_") else None
+    def _template(self) -> np.ndarray:
+        return torch.nn.functional.normalize(self.network_.template.detach(), dim=1).numpy()
+
+    def _describer(self) -> Any:
+        return self.describe if hasattr(self, "network_") else None
 
     def _design(self) -> Architecture:
         for name, choices in (("architecture", ARCHITECTURES), ("objective", OBJECTIVES)):

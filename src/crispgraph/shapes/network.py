@@ -38,7 +38,7 @@ class Architecture:
     widening: int = 1
     eigenpairs: int = EIGENPAIRS
     times: int = 8
-    steps: int = 2000
+    steps: int = 1500
     rivals: int = 8192
     sharpness: float = 20.0
     rate: float = 0.02
@@ -53,6 +53,7 @@ ARCHITECTURES = {
         widening=2,
         eigenpairs=64,
         times=16,
+        steps=2000,
         rivals=1024,
         sharpness=10.0,
         rate=0.01,
