@@ -68,5 +68,5 @@ def test_mistakes_lose_nothing(crispgraph):
     assert "none is among" in crispgraph(*TRAIN, "--item-graph", "friends.csv", status=2).err
     assert "absent.csv" in crispgraph(*TRAIN, "--test", "absent.csv", status=2).err
     other = Path(__file__).parents[1] / "stored" / "format-1" / "nodes.safetensors"
-    assert "not a model of ratings" in crispgraph("complete", "recommend", other, status=2).err
+    assert "crispgraph graph" in crispgraph("complete", "recommend", other, status=2).err
     assert Path("train.csv").read_text() == before and not Path(TRAIN[4]).exists()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from crispgraph.cli.arguments import AsJson, Model
+from crispgraph.cli.arguments import AsJson, Model, Output, Seed
 
 app = typer.Typer(
     help="Predict ratings and recommend items, helped by graphs of users or items.",
@@ -31,9 +31,7 @@ Table = Annotated[
 @app.command()
 def train(
     ratings: Ratings,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
-    ],
+    output: Output,
     user_graph: Edges = None,
     item_graph: Edges = None,
     user_features: Features = None,
@@ -45,7 +43,7 @@ def train(
     sweeps: Annotated[
         int | None, typer.Option(min=1, help="Fewer are quicker; by default 80 to 300, by size.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Same seed, same model.")] = 0,
+    seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
     """Learn from ratings. Each graph is used only as far as it helps on held-out ones."""

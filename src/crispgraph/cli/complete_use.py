@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from crispgraph.cli.arguments import check_outputs
+from crispgraph.cli.arguments import check_outputs, open_model
 from crispgraph.cli.output import note, show
-from crispgraph.completion.completer import MatrixCompleter, load
+from crispgraph.completion.completer import MatrixCompleter
 from crispgraph.completion.ids import as_ids
 from crispgraph.core.writing import write_atomically
 from crispgraph.formats.ratings import Ratings, read_pairs, read_ratings
@@ -27,7 +27,9 @@ def read_noting(reader: Callable[..., Read], *arguments: Any) -> Read:
 
 
 def evaluate(model_path: Path, path: Path, as_json: bool) -> None:
-    scores = scores_of(load(model_path), read_noting(read_ratings, path))
+    scores = scores_of(
+        open_model(model_path, MatrixCompleter.KIND), read_noting(read_ratings, path)
+    )
     show(scores, [score_line(scores)], as_json)
 
 
@@ -55,7 +57,10 @@ def score_line(scores: dict[str, Any]) -> str:
 
 def predict(model_path: Path, path: Path, output: Path | None, as_json: bool) -> None:
     check_outputs([output], [model_path, path])
-    model, (users, items) = load(model_path), read_noting(read_pairs, path)
+    model, (users, items) = (
+        open_model(model_path, MatrixCompleter.KIND),
+        read_noting(read_pairs, path),
+    )
     ratings = model.fitted_.predict(_positions(model, 0, users), _positions(model, 1, items))
     rows = list(zip(users, items, ratings.tolist(), strict=True))
     _put_out(("user", "item", "rating"), rows, output, as_json)
@@ -65,7 +70,7 @@ def recommend(
     model_path: Path, users: list[str] | None, top: int, output: Path | None, as_json: bool
 ) -> None:
     check_outputs([output], [model_path])
-    model = load(model_path)
+    model = open_model(model_path, MatrixCompleter.KIND)
     users = users or list(map(str, model.rows_.tolist()))
     rankings = model.fitted_.rankings(_positions(model, 0, users), top)
     if finished := [user for user, ranking in zip(users, rankings, strict=True) if not ranking]:

@@ -153,11 +153,6 @@ def _check_whole(name: str, value: Any, lowest: int) -> None:
 
 def load(path: PathLike) -> MatrixCompleter:
     file = ModelFile.read(path)
-    if file.kind != MatrixCompleter.KIND:
-        raise InputError(
-            f"{path} holds a {file.kind} model, not a model of ratings. "
-            "`crispgraph --help` lists the commands for other kinds."
-        )
     try:
         model = MatrixCompleter(**file.settings["parameters"])
         model.fitted_ = Fitted.from_stored(file.settings, file.arrays)

@@ -30,6 +30,8 @@ FIELD_RIDGE = 0.01
 HIGHEST_NOISE_PRECISION = 1e5
 # Factors turn slowly, so the means of this many sweeps can be multiplied as they are.
 BLOCK_SWEEPS = 10
+# Without noise, the first sweeps are a power iteration, which finds weak factors far sooner.
+QUIET_SWEEPS = 10
 
 Prior = tuple[int, Graph, float]
 """A side (0 for rows, 1 for columns), a graph over it and its strength."""
@@ -58,7 +60,7 @@ class Side:
     def __init__(self, ratings: sparse.csr_array, width: int, seed: np.random.Generator) -> None:
         nodes, others = ratings.shape
         self.ratings, self.random, self.fields = csr_rows(ratings), seed, list[Field]()
-        self.counts = np.diff(ratings.indptr)
+        self.counts, self.is_sampling = np.diff(ratings.indptr), False
         self.seen = (self.counts > 0).astype(np.float32)
         self.scales = (self.counts.clip(1) ** -0.5).astype(np.float32)
         self.unseen = np.flatnonzero(self.counts == 0)
@@ -78,12 +80,14 @@ class Side:
 
     def draw_table(self, other: "Side", noise_precision: float) -> float:
         """Draw the nodes and their τ, and return the next α."""
-        self.random.standard_normal(dtype=np.float32, out=self.table)
+        self.table = self._normal(len(self.table), self.random)
         weights = self.weights * np.float32(noise_precision)
         errors = draw_nodes(
             self.ratings, other.table, other.weights, weights,
             self.centres, self.precisions, self.table, self.sums,
         )  # fmt: skip
+        if not self.is_sampling:
+            return noise_precision
         self.weights = self._precision(
             NOISE_FREEDOM + self.counts, NOISE_FREEDOM + noise_precision * errors
         )
@@ -108,7 +112,8 @@ class Side:
         own -= self.design @ (trend - self.trend).astype(np.float32)
         self.trend = trend
 
-        self.precisions = self._precision(count, squares + self.seen @ np.square(own))
+        if self.is_sampling:
+            self.precisions = self._precision(count, squares + self.seen @ np.square(own))
         np.subtract(self.table, own, out=self.centres)
         self._centre_unseen()
 
@@ -124,8 +129,12 @@ class Side:
             centres += departure * (field.diagonal[self.unseen, None] > 0)
         self.centres[self.unseen] = centres
 
+    def _normal(self, rows: int, random: np.random.Generator) -> np.ndarray:
+        make: Callable[..., np.ndarray] = random.standard_normal if self.is_sampling else np.zeros
+        return make((rows, len(self.precisions)), np.float32)
+
     def _noise(self, rows: int, random: np.random.Generator) -> np.ndarray:
-        noise = random.standard_normal((rows, len(self.precisions)), np.float32)
+        noise = self._normal(rows, random)
         noise *= self.precisions**-0.5
         return noise
 
@@ -142,7 +151,7 @@ def posterior_mean(
     seed: int,
     on_sweep: Callable[[], None] = lambda: None,
 ) -> Factors:
-    """The mean matrix over the last three quarters of the sweeps, kept at twice the rank."""
+    """The mean matrix over the sweeps that follow a burn-in, kept at twice the rank."""
     offset, scale = float(entries.values.mean()), float(entries.values.std()) or 1.0
     matrix = entries.matrix(((entries.values - offset) / scale).astype(np.float32))
     # Each field has its own random numbers, so that runs with and without it are alike otherwise.
@@ -152,20 +161,28 @@ def posterior_mean(
         if strength:
             sides[side].fields.append(Field(graph, strength, rank + 1, own_seed))
 
-    noise_precision, kept = 2.0, sweeps - sweeps // 4
-    blocks = [len(block) for block in np.array_split(range(kept), -(-kept // BLOCK_SWEEPS))]
-    left, right = (np.zeros((nodes, 1), np.float32) for nodes in entries.shape)
-    for number, length in enumerate([sweeps - kept, *blocks]):
-        for side_state in sides:
-            side_state.sums[:] = 0
+    noise_precision = 2.0
+
+    def run(length: int, is_sampling: bool = True) -> None:
+        nonlocal noise_precision
+        for state in sides:
+            state.sums[:], state.is_sampling = 0, is_sampling
         for _ in range(length):
             for one, other in (sides, sides[::-1]):
                 noise_precision = one.draw_table(other, noise_precision)
                 one.draw_prior(other)
             on_sweep()
-        if number:
-            # The product of two sums over a block counts each sweep `length` times.
-            shares = np.array([1 / kept] + [(kept * length) ** -0.5] * rank, np.float32)
-            left, right = added(left, sides[0].sums * shares), added(right, sides[1].sums * shares)
-            left, right = compressed(left, right, 2 * rank)
+
+    quiet = min(QUIET_SWEEPS, sweeps * 2 // 5)
+    settling = (sweeps - quiet) // 4
+    kept = sweeps - quiet - settling
+    run(quiet, is_sampling=False)
+    run(settling)
+    left, right = (np.zeros((nodes, 1), np.float32) for nodes in entries.shape)
+    for length in map(len, np.array_split(range(kept), -(-kept // BLOCK_SWEEPS))):
+        run(length)
+        # The product of two sums over a block counts each sweep `length` times.
+        shares = np.array([1 / kept] + [(kept * length) ** -0.5] * rank, np.float32)
+        left, right = added(left, sides[0].sums * shares), added(right, sides[1].sums * shares)
+        left, right = compressed(left, right, 2 * rank)
     return Factors((left, right), offset, scale)

@@ -1,5 +1,6 @@
 """Graphs over the rows or the columns, as given or built from features, and joined by id."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ from scipy import sparse
 
 from crispgraph.completion.ids import Ids, as_ids
 from crispgraph.core.errors import InputError
+from crispgraph.core.memory import check_memory
 from crispgraph.graph.adjacency import as_numpy
 from crispgraph.graph.graph import Graph
 from crispgraph.graph.laplacians import or_one, scaled, without_loops
@@ -90,6 +92,8 @@ def as_undirected(given: Any) -> Graph:
 
 def graph_of_features(features: Any) -> Graph:
     """Join each node to its nearest. Units do not matter, and NaN stands for a column's mean."""
+    if sparse.issparse(features):
+        check_memory(40.0 * math.prod(features.shape), "The features", "Keep fewer columns.")
     try:
         table = as_numpy(features.toarray() if sparse.issparse(features) else features)
         table = table.astype(float)

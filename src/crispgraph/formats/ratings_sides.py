@@ -8,7 +8,7 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike
-from crispgraph.formats.graph_tables import _filled, _ids, read_edges
+from crispgraph.formats.graph_tables import _filled, _ids, _words, read_edges
 from crispgraph.formats.headers import find_roles
 from crispgraph.formats.numbers import to_number
 from crispgraph.formats.ratings import ROLES
@@ -43,7 +43,7 @@ def read_side_features(
         if len(cells) < 2 or cells[0] in rated:
             return False
         pairs = zip(cells, typical or (), strict=False)
-        if any(to_number(cell) is None and to_number(below) is not None for cell, below in pairs):
+        if any(to_number(cell) is None and _is_number(below) for cell, below in pairs):
             return True
         return _id_column(cells) is not None and to_number(cells[0] or "unnamed") is None
 
@@ -68,6 +68,11 @@ def read_side_features(
     return list(rows), np.concatenate(parts, axis=1)[list(rows.values())]
 
 
+def _is_number(cell: str) -> bool:
+    """Neither a word nor the mark of a missing value."""
+    return (value := to_number(cell)) is not None and value == value
+
+
 def _id_column(header: Sequence[str]) -> int | None:
     found = find_roles(header, {"id": ("id", *ROLES["user"], *ROLES["item"][:2])})
     return min(found["id"]) if found else None
@@ -75,10 +80,10 @@ def _id_column(header: Sequence[str]) -> int | None:
 
 def _coded(table: Table, column: int, notes: list[str]) -> np.ndarray:
     name = table.header[column] if table.header else f"column {column + 1}"
-    words = table.body.words(column)
-    values = {word: to_number(word) for word in set(words)}
-    texts = sum(values[word] is None for word in words)
-    numbers = sum(bool(np.isfinite(values[word] or 0)) for word in words) - texts
+    words = _words(table, column).words()
+    values = Counter(words)
+    texts = sum(count for word, count in values.items() if to_number(word) is None)
+    numbers = sum(count for word, count in values.items() if _is_number(word))
     # A few words among numbers are mistakes, which parsing reports.
     if texts <= numbers and CODED_CATEGORIES.get(os.path.basename(table.source)) != name:
         return table.body.numbers([column])
