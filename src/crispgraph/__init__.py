@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from crispgraph.formats.clips import read_clip
     from crispgraph.formats.datasets import read_dataset, read_untrimmed
     from crispgraph.formats.graph_files import read_graph, read_graphs
-    from crispgraph.formats.meshes import read_mesh
+    from crispgraph.formats.mesh_folders import read_meshes
+    from crispgraph.formats.meshes import read_mesh, write_mesh
     from crispgraph.formats.ratings import read_ratings
     from crispgraph.graph.batch import GraphBatch
     from crispgraph.graph.coarsening import coarsen
@@ -51,8 +52,10 @@ __all__ = [
     "read_graph",
     "read_graphs",
     "read_mesh",
+    "read_meshes",
     "read_ratings",
     "read_untrimmed",
+    "write_mesh",
 ]
 
 __getattr__ = lazy_attributes(
@@ -81,7 +84,9 @@ __getattr__ = lazy_attributes(
         "read_graph": "formats.graph_files",
         "read_graphs": "formats.graph_files",
         "read_mesh": "formats.meshes",
+        "read_meshes": "formats.mesh_folders",
         "read_ratings": "formats.ratings",
         "read_untrimmed": "formats.datasets",
+        "write_mesh": "formats.meshes",
     },
 )

@@ -37,7 +37,7 @@ def run(
     stop_unless_leader()
     model.save(output)
 
-    result = {
+    result: dict[str, Any] = {
         "model": str(output),
         "architecture": model.architecture,
         "objective": model.objective,

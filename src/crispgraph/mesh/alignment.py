@@ -21,10 +21,12 @@ LEVEL = 0.1
 
 @dataclass(frozen=True, eq=False)
 class AlignedPatches:
-    """Attributes:
-    weights: each row's shares of its patch's area, tapering to 0 at the rim; they sum to 1.
-    rho: for each stored weight, the distance as a share of the radius.
-    bearings: exp(iθ), shrinking to 0 where there is no uphill, as on a sphere.
+    """What a patch layer needs of a mesh.
+
+    Attributes:
+        weights: each row's shares of its patch's area, tapering to 0 at the rim; they sum to 1.
+        rho: for each stored weight, the distance as a share of the radius.
+        bearings: exp(iθ), shrinking to 0 where there is no uphill, as on a sphere.
     """
 
     weights: sparse.csr_array

@@ -21,8 +21,8 @@ def cloud_surface(points: np.ndarray) -> Surface:
     spreads = np.linalg.svd(centred, compute_uv=False)
     if len(distinct) < FEWEST_POINTS or spreads[1] <= THINNEST * spreads[0]:
         raise InputError(
-            f"These {len(distinct):,} distinct points have no faces and outline no surface. A point "
-            f"cloud needs at least {FEWEST_POINTS}, not all in a line."
+            f"These {len(distinct):,} distinct points have no faces and outline no surface. A "
+            f"point cloud needs at least {FEWEST_POINTS}, not all in a line."
         )
     fans = potpourri3d.PointCloudLocalTriangulation(centred / abs(centred).max())
     proposed = fans.get_local_triangulation().reshape(-1, 3)

@@ -40,7 +40,7 @@ class Front(NamedTuple):
 
 def fans_of(surface: Surface) -> Fans:
     around = surface.incidence
-    rims = surface.triangles[around.indices[:, None], (around.data[:, None] + np.int8([0, 1])) % 3]
+    rims = surface.triangles[around.indices[:, None], (around.data[:, None] + np.arange(2)) % 3]
     return Fans(surface.vertices, around.indptr.astype(np.int64), rims.astype(np.uint32))
 
 

@@ -42,7 +42,7 @@ class Surface:
     def incidence(self) -> sparse.csr_array:
         """(vertices, triangles), holding 1 + the corner at which the triangle has the vertex."""
         count = len(self.triangles)
-        entries = (np.tile(np.int8([1, 2, 3]), count), self.triangles.ravel())
+        entries = (np.tile(np.arange(1, 4, dtype=np.int8), count), self.triangles.ravel())
         shape = (len(self.vertices), count)
         return sparse.csc_array((*entries, np.arange(0, 3 * count + 1, 3)), shape).tocsr()
 

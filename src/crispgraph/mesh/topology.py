@@ -31,7 +31,7 @@ def edges_of(triangles: np.ndarray) -> Edges:
     order = np.argsort(codes)
     firsts = np.flatnonzero(np.diff(codes[order], prepend=-1))
     sides = np.diff(firsts, append=len(codes))
-    twins = order[firsts[sides == 2, None] + [0, 1]]
+    twins = order[np.add.outer(firsts[sides == 2], [0, 1])]
     ends = np.stack([low[order[firsts]], high[order[firsts]]], axis=1)
     return Edges(ends, sides, twins, tails[twins[:, 0]] == tails[twins[:, 1]])
 

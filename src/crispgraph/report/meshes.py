@@ -30,7 +30,8 @@ def draw_mesh(axes: Axes, mesh: Mesh, points: np.ndarray, colours: np.ndarray, t
     shades = 0.55 + 0.45 * abs(normals @ LIGHT) / lengths(normals)
     shaded = (colours[triangles].mean(axis=1) * shades[:, None]).clip(0, 1)
     if is_fine:
-        axes.scatter(*corners.mean(axis=1).T[:2], c=shaded, s=3, linewidths=0, rasterized=True)
+        x, y, _ = corners.mean(axis=1).T
+        axes.scatter(x, y, c=shaded, s=3, linewidths=0, rasterized=True)
     else:
         faces = PolyCollection(
             corners[..., :2], facecolors=shaded, edgecolors=shaded, linewidths=0.3

@@ -81,7 +81,7 @@ class Fitting:
 
     def _labelling_loss(self, random: np.random.Generator) -> Tensor:
         """Cross entropy of a softmax over the template, or over a sample of a large one."""
-        example = self.examples[random.integers(len(self.examples))]
+        example = self.examples[int(random.integers(len(self.examples)))]
         draws = 1 - random.random(len(example.targets))
         descriptors, targets = self._describe(example, example.targets >= 0, draws)
         luck = random.random(self.labels)

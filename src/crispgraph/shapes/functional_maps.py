@@ -18,6 +18,7 @@ SAMPLE = 1500
 LANDMARK_TIMES = (0.005, 0.02, 0.08)
 LANDMARK_AREA = 0.02
 COMMUTING, MULTIPLYING, ORIENTING = 1.0, 0.3, 10.0
+"""The weights of the three kinds of operator with which a map should commute."""
 
 
 @dataclass(frozen=True)

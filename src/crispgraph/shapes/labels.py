@@ -27,7 +27,8 @@ def checked_labels(meshes: Sequence[Mesh], labels: Sequence[ArrayLike] | None) -
         return [np.arange(meshes[0].n_vertices)] * len(meshes)
     if len(labels) != len(meshes):
         raise InputError(
-            f"There are {len(meshes):,} meshes but {len(labels):,} lists of labels. Give one a mesh."
+            f"There are {len(meshes):,} meshes but {len(labels):,} lists of labels. "
+            "Give one for each mesh."
         )
     checked = []
     for number, (mesh, given) in enumerate(zip(meshes, labels, strict=True)):

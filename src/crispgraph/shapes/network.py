@@ -22,14 +22,16 @@ FARTHEST_INPUT = 8.0
 
 @dataclass(frozen=True)
 class Architecture:
-    """Attributes:
-    layer: makes a layer from its channels. Its output is `widening` times as wide.
-    on_patches: whether it works on the triangles, which it may then learn by heart.
-    times: how many heat signatures it is given.
-    steps: of training on 80 meshes.
-    rivals: how many template vertices the softmax runs over in each step, at most.
-    sharpness: the logit of two equal descriptors.
-    noise: the distortion of the inputs in training.
+    """A network, and how it is trained.
+
+    Attributes:
+        layer: makes a layer from its channels. Its output is `widening` times as wide.
+        on_patches: whether it works on the triangles, which it may then learn by heart.
+        times: how many heat signatures it is given.
+        steps: of training on 80 meshes.
+        rivals: how many template vertices the softmax runs over in each step, at most.
+        sharpness: the logit of two equal descriptors.
+        noise: the distortion of the inputs in training.
     """
 
     layer: Callable[[int], nn.Module]

@@ -1,4 +1,4 @@
-"""What the layers on graphs and meshes share: their weights, their checks and the layout of signals."""
+"""What the layers on graphs and meshes share: weights, checks and the layout of signals."""
 
 import math
 from collections.abc import Callable

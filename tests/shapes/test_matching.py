@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.spatial import KDTree
+
+import crispgraph as cg
+from crispgraph.shapes import evaluation, functional_maps, nearest
+from crispgraph.shapes.evaluation import PairResult, geodesic_errors
+from crispgraph.shapes.labels import label_centres
+from crispgraph.shapes.synthetic import creatures, sphere
+
+
+def test_untrained_matching_tells_left_from_right():
+    assert cg.ShapeMatcher().evaluate(*creatures(3, 800))["mean_error"] < 0.04
+
+
+def test_landmarks_decide_among_symmetries():
+    ball = cg.Mesh(sphere(600).vertices * [1, 1.5, 2.2], sphere(600).faces)
+    turned = KDTree(ball.vertices).query(ball.vertices * [-1, 1, -1])[1]
+    marks = [0, 150, 301, 450, 599]
+    for truth in (np.arange(600), turned):
+        found = cg.ShapeMatcher().match(ball, ball, landmarks=np.c_[marks, truth[marks]])
+        assert np.array_equal(found[marks], truth[marks])
+        assert geodesic_errors(ball, found, truth).mean() < 0.04
+
+
+def test_refinement_repairs_a_noisy_map():
+    (source, target), _ = creatures(2, 600, remeshed=False)
+    random, truth = np.random.default_rng(0), np.arange(600)
+    noisy = np.where(random.random(600) < 0.4, random.integers(600, size=600), truth)
+    bases = functional_maps.bases_of(source, target)
+    rough = functional_maps.from_vertices(bases, noisy, 20)
+    refined = functional_maps.zoomed_out(bases, rough, np.zeros((0, 2), int))
+    found = functional_maps.to_vertices(bases, refined, truth, truth)
+    assert geodesic_errors(target, found, truth).mean() < 0.02
+
+
+def test_every_vertex_is_matched_and_only_to_the_surface():
+    ball = sphere(40)
+    strays = cg.Mesh(np.vstack([ball.vertices, 2 * ball.vertices]) * [1, 2, 3], ball.faces)
+    found = cg.ShapeMatcher().match(strays, strays)
+    assert len(found) == 80 and found.max() < 40
+    triangle = cg.Mesh(np.eye(3), [[0, 1, 2]])
+    assert set(cg.ShapeMatcher().match(strays, triangle)) <= {0, 1, 2}
+
+
+@pytest.mark.parametrize(
+    ("landmarks", "message"), [([1, 2], "shape"), ([[0, 40]], "target landmarks .* out of range")]
+)
+def test_bad_landmarks(landmarks, message):
+    with pytest.raises(cg.InputError, match=message):
+        cg.ShapeMatcher().match(sphere(50), sphere(40), landmarks)
+
+
+def test_nearest_equals_a_tree_and_nearly_so_by_cells(monkeypatch):
+    random = np.random.default_rng(0)
+    keys = np.sin(sphere(3000).vertices @ random.normal(size=(3, 20))) + 1000
+    queries = keys[::3] + random.normal(0, 0.02, (1000, 20))
+    truth = KDTree(keys).query(queries)[1]
+    assert np.mean(nearest.nearest(queries, keys) == truth) > 0.998
+    monkeypatch.setattr(nearest, "MOST_EXACT_PAIRS", 0)
+    assert np.mean(nearest.nearest(queries, keys) == truth) > 0.99
+
+
+def test_errors_are_geodesic_and_free_of_scale():
+    ball = cg.Mesh(50 * sphere(1500).vertices, sphere(1500).faces)
+    angle = np.arccos(ball.vertices[0] @ ball.vertices[700] / 2500)
+    expected = [0, angle / np.sqrt(4 * np.pi)]
+    assert_allclose(geodesic_errors(ball, [5, 700], [5, 0]), expected, rtol=0.005)
+
+
+def test_the_curve_weighs_pairs_equally():
+    pairs = [PairResult(0, 1, None, None, np.array(e)) for e in ([0, 0.049, 0.3, 0.051], [0.0])]
+    summary = evaluation.summary_of(pairs)
+    assert (summary["exact"], summary["mean_error"]) == (0.625, pytest.approx(0.05))
+    curve = dict(zip(*summary["curve"].values(), strict=True))
+    assert (curve[0.05], curve[0.25]) == (0.75, 0.875)
+
+
+def test_a_label_on_many_vertices_stands_at_their_middle():
+    line = cg.Mesh(np.outer(range(6), [1, 0]))
+    known, vertices = label_centres(line, np.array([7, 7, 7, -1, 2, -1]))
+    assert (known.tolist(), vertices.tolist()) == ([2, 7], [4, 1])
