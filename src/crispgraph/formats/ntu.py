@@ -42,6 +42,8 @@ def read_ntu(path: str) -> list[Take]:
         )
     # Only the joints' lines are left, each where it was, so messages name the right line.
     cells = Cells(path, "\n".join(lines), WHITESPACE)
+    if cells.rows != len(frames) * _JOINTS:
+        raise InputError(f"{path}: some lines of joints hold no numbers. Copy the file again.")
     if cells.width < 3:
         raise InputError(f"{path}: no body is seen in any frame. Remove it.")
     values = np.full((frame_count, max(seats) + 1, _JOINTS, 3), np.nan, np.float32)

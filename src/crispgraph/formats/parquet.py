@@ -24,6 +24,7 @@ class ParquetBody:
         with reading_as(path, "Parquet"), pyarrow.parquet.ParquetFile(path) as file:
             check_size(path, file.metadata.num_rows * file.metadata.num_columns * 4)
             self._table = file.read(use_threads=False)
+            self._table.validate(full=True)
         self.header = tuple(self._table.column_names)
         self.rows, self.width = self._table.shape
 

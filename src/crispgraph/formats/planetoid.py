@@ -28,6 +28,8 @@ def read_planetoid(stem: str) -> NodeData:
         nodes = max(len(neighbours), int(places.max()) + 1)
         if nodes > len(neighbours) + 2 * len(places):
             raise ValueError(f"test.index names node {nodes - 1}, far beyond the others")
+        if not all(0 <= node < nodes for pair in pairs for node in pair):
+            raise ValueError(f"a neighbour is not among the {nodes:,} nodes")
         graph = Graph.from_edges(sorted(pairs), n_nodes=nodes)
         # CiteSeer's test nodes have gaps, which are left with no features and no label.
         placing = (np.ones(len(places)), (places, np.arange(len(places))))
