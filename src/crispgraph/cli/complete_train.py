@@ -75,5 +75,6 @@ def _validation_line(model: MatrixCompleter) -> str:
     unaided = f"{scores['without_graphs']:#.4g} without graphs, " * bool(model.strengths_)
     return (
         f"Validation: RMSE {scores['rmse']:#.4g} on {scores['ratings']:,} held-out ratings "
-        f"({unaided}{scores['biases_only']:#.4g} with biases alone)."
+        f"({unaided}{scores['biases_only']:#.4g} with biases alone). "
+        "These were short runs, so expect the saved model to do better."
     )

@@ -15,6 +15,7 @@ from crispgraph.graph.graph import Graph
 from crispgraph.graph.laplacians import or_one, scaled, without_loops
 
 NEIGHBOURS = 10
+LEAST_WEIGHT = 0.05
 MOST_DIMENSIONS = 24
 
 
@@ -112,7 +113,10 @@ def graph_of_features(features: Any) -> Graph:
         points = points @ np.linalg.svd(points, full_matrices=False)[2][:MOST_DIMENSIONS].T
     # Among equal points, the search would make hubs of the first few, and take quadratic time.
     jitter = np.random.default_rng(0).normal(0, 1e-6, points.shape)
-    return Graph.from_points(points + jitter, NEIGHBOURS, or_one(points.std(axis=0)).max() * 4)
+    links = Graph.from_points(points + jitter, NEIGHBOURS).adjacency
+    # Where most points coincide, the others would otherwise be all but cut off.
+    links.data += LEAST_WEIGHT
+    return Graph(links)
 
 
 def spread_to_unrated(
