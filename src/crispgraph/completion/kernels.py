@@ -11,6 +11,7 @@ import numba
 import numpy as np
 from numpy import float32, ndarray
 
+from crispgraph.completion.prefetch import prefetch
 from crispgraph.nn.sparse.lanes import LANES, add_product, add_up, load, store, zeros
 
 kernel: Callable[[Any], Any] = numba.njit(cache=True, nogil=True, error_model="numpy")
@@ -46,6 +47,7 @@ def draw_nodes(
     for node in range(nodes):
         first, count = starts[node], starts[node + 1] - starts[node]
         for row in range(count):
+            prefetch(other_weights, _look_ahead(others, columns, first + row))
             other = columns[first + row]
             root = np.sqrt(other_weights[other])
             for start in range(0, width, LANES):
@@ -76,6 +78,15 @@ def draw_nodes(
             squares += add_up(total) ** 2
         errors[node] = squares
     return errors
+
+
+@inlined
+def _look_ahead(table: ndarray, nodes: ndarray, entry: int) -> int:
+    """Ask for the row of a node that comes soon, and return that node."""
+    node, width = nodes[min(entry + 24, len(nodes) - 1)], table.shape[1]
+    prefetch(table, node * width)
+    prefetch(table, node * width + width - 1)
+    return node
 
 
 @inlined
@@ -134,6 +145,7 @@ def draw_effects(
         for start in range(0, width, LANES):
             total, mass, count = zeros(effects), float32(0), width - start
             for entry in range(starts[effect], starts[effect + 1]):
+                prefetch(scales, _look_ahead(residuals, nodes, entry))
                 node = nodes[numba.uint64(entry)]
                 lanes = load(residuals, node * width + start, count)
                 total = add_product(total, scales[node], lanes)
@@ -175,6 +187,7 @@ def draw_field(
         for start in range(0, width, LANES):
             earlier = later = zeros(field)
             for edge in range(starts[node], starts[node + 1]):
+                _look_ahead(field, neighbours, edge)
                 other = neighbours[numba.uint64(edge)]
                 lanes = load(field, other * width + start, width - start)
                 if other < node:

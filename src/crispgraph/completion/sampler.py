@@ -77,10 +77,12 @@ class Side:
         self.table = 0.1 * seed.standard_normal((nodes, width), np.float32)
         self.centres, self.sums = np.zeros_like(self.table), np.zeros_like(self.table)
         self.effects, self.trend = np.zeros((others, width), np.float32), np.zeros((2, width))
+        # A large temporary would be mapped afresh, page by page, at every use.
+        self._scratch = np.empty((max(nodes, others), width), np.float32)
 
     def draw_table(self, other: "Side", noise_precision: float) -> float:
         """Draw the nodes and their τ, and return the next α."""
-        self.table = self._normal(len(self.table), self.random)
+        self._fill_normal(self.table, self.random)
         weights = self.weights * np.float32(noise_precision)
         errors = draw_nodes(
             self.ratings, other.table, other.weights, weights,
@@ -100,7 +102,7 @@ class Side:
         noise = self._noise(len(self.effects), self.random)
         draw_effects(other.ratings, self.scales, self.ridges, noise, self.effects, own)
         count = 1 + self.seen.sum() + other.seen.sum()
-        squares = 1 / self.expected + self.ridges * (other.seen @ np.square(self.effects))
+        squares = 1 / self.expected + self.ridges * (other.seen @ self._squares(self.effects))
         for field in self.fields:
             noise = self._noise(len(own), field.random)
             energy = draw_field(field.edges, field.diagonal, self.seen, noise, field.values, own)
@@ -109,11 +111,12 @@ class Side:
         covariance = np.linalg.inv(self.gram + np.eye(2))
         trend = covariance @ (self.regressors @ own + self.gram @ self.trend)
         trend += np.linalg.cholesky(covariance) @ self._noise(2, self.random)
-        own -= self.design @ (trend - self.trend).astype(np.float32)
+        change = (trend - self.trend).astype(np.float32)
+        own -= np.matmul(self.design, change, out=self._scratch[: len(own)])
         self.trend = trend
 
         if self.is_sampling:
-            self.precisions = self._precision(count, squares + self.seen @ np.square(own))
+            self.precisions = self._precision(count, squares + self.seen @ self._squares(own))
         np.subtract(self.table, own, out=self.centres)
         self._centre_unseen()
 
@@ -129,12 +132,17 @@ class Side:
             centres += departure * (field.diagonal[self.unseen, None] > 0)
         self.centres[self.unseen] = centres
 
-    def _normal(self, rows: int, random: np.random.Generator) -> np.ndarray:
-        make: Callable[..., np.ndarray] = random.standard_normal if self.is_sampling else np.zeros
-        return make((rows, len(self.precisions)), np.float32)
+    def _fill_normal(self, array: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        if self.is_sampling:
+            return random.standard_normal(dtype=np.float32, out=array)
+        array[:] = 0
+        return array
+
+    def _squares(self, array: np.ndarray) -> np.ndarray:
+        return np.square(array, out=self._scratch[: len(array)])
 
     def _noise(self, rows: int, random: np.random.Generator) -> np.ndarray:
-        noise = self._normal(rows, random)
+        noise = self._fill_normal(self._scratch[:rows], random)
         noise *= self.precisions**-0.5
         return noise
 
