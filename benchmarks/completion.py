@@ -29,7 +29,7 @@ SETS = {
     "YahooMusic": ("yahoo_music/training_test_dataset_10_NNs.mat", None, "W_tracks"),
     "synthetic Netflix": ("synthetic_netflix/synthetic_netflix.mat", "Wrow", "Wcol"),
 }
-# The quickest setting that was clearly ahead of both peers on validation ratings.
+# A short run whose error on validation ratings is near the default's.
 QUICK = {"rank": 7, "sweeps": 16, "validation": 0}
 
 

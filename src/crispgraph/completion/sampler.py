@@ -21,7 +21,7 @@ from crispgraph.completion.factors import Factors, added, compressed
 from crispgraph.completion.kernels import Rows, draw_effects, draw_field, draw_nodes
 from crispgraph.graph.graph import Graph
 
-# Chosen on validation folds of four public sets together.
+# Chosen on validation folds of five public sets together.
 BIAS_PRECISION, FACTOR_PRECISION = 5.0, 18.0
 BIAS_EFFECT_RIDGE, FACTOR_EFFECT_RIDGE = 5.0, 2.0
 NOISE_FREEDOM = 15.0
