@@ -11,8 +11,11 @@ def gradient_matrix(surface: Surface) -> sparse.csr_array:
     corners, normals = surface.vertices[surface.triangles], surface.area_vectors
     opposite = np.roll(corners, 1, axis=1) - np.roll(corners, -1, axis=1)
     slopes = np.cross(normals[:, None], opposite) / (2 * lengths(normals) ** 2)[:, None, None]
-    columns, rows = np.repeat(surface.triangles, 3, axis=0).ravel(), 3 * len(corners)
-    entries = (slopes.mT.ravel(), columns, np.arange(0, 3 * rows + 1, 3))
+    columns, rows = (
+        np.repeat(surface.triangles.astype(np.int32), 3, axis=0).ravel(),
+        3 * len(corners),
+    )
+    entries = (slopes.mT.ravel(), columns, np.arange(0, 3 * rows + 1, 3, dtype=np.int32))
     return sparse.csr_array(entries, (rows, len(surface.vertices)))
 
 

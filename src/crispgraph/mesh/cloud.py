@@ -5,12 +5,11 @@ A triangle counts a third for each corner that proposes it (Sharp and Crane 2020
 
 import numpy as np
 import potpourri3d
-from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from crispgraph.core.errors import InputError
 from crispgraph.mesh.surface import THINNEST, Surface, facing_out, lengths, slimness
-from crispgraph.mesh.topology import agreeing_signs, edges_of
+from crispgraph.mesh.topology import agreeing_signs, edges_of, links_of
 
 FEWEST_POINTS = 31
 
@@ -45,7 +44,7 @@ def _normals(surface: Surface) -> tuple[np.ndarray, np.ndarray]:
     # An edge along a normal jumps between two sheets, which may well face each other.
     leaps = abs(np.einsum("ecd,ed->ec", normals[ends], steps)).max(axis=1) / lengths(steps)
     bends = 2 + leaps - abs(normals[ends].prod(axis=1).sum(axis=1))
-    tree = minimum_spanning_tree(sparse.csr_array((bends, tuple(ends.T)), (count, count)))
+    tree = minimum_spanning_tree(links_of(ends, bends, count))
     pairs = np.transpose(tree.nonzero())
     signs, parts = agreeing_signs(pairs, normals[pairs].prod(axis=1).sum(axis=1) < 0, count)
     return normals * signs[:, None], parts

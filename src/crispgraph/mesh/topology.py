@@ -36,10 +36,14 @@ def edges_of(triangles: np.ndarray) -> Edges:
     return Edges(ends, sides, twins, tails[twins[:, 0]] == tails[twins[:, 1]])
 
 
+def links_of(pairs: np.ndarray, weights: np.ndarray, count: int) -> sparse.csr_array:
+    """With 32-bit indices, the only ones that SciPy's graph routines take in every release."""
+    return sparse.csr_array((weights, tuple(pairs.T.astype(np.int32))), (count, count))
+
+
 def parts_of(pairs: np.ndarray, count: int) -> np.ndarray:
     """A number for each of `count` items, the same for those that a chain of pairs joins."""
-    links = sparse.coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), (count, count))
-    return connected_components(links, directed=False)[1]
+    return connected_components(links_of(pairs, np.ones(len(pairs)), count), directed=False)[1]
 
 
 def agreeing_signs(
