@@ -14,7 +14,7 @@ install_import_hook(
     [
         ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts)
         for path in SOURCE.rglob("*.py")
-        if b"from jaxtyping import" in path.read_bytes() and path.name != "constraints.py"
+        if b"from jaxtyping import" in path.read_bytes()
     ],
     "beartype.beartype",
 )

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from crispgraph.formats.mesh_folders import read_meshes
     from crispgraph.formats.meshes import read_mesh, write_mesh
     from crispgraph.formats.ratings import read_ratings
+    from crispgraph.formats.store_writing import write_store
     from crispgraph.graph.batch import GraphBatch
     from crispgraph.graph.coarsening import coarsen
     from crispgraph.graph.graph import Graph
@@ -55,6 +56,7 @@ __all__ = [
     "read_meshes",
     "read_ratings",
     "read_untrimmed",
+    "write_store",
     "write_mesh",
 ]
 
@@ -87,6 +89,7 @@ __getattr__ = lazy_attributes(
         "read_meshes": "formats.mesh_folders",
         "read_ratings": "formats.ratings",
         "read_untrimmed": "formats.datasets",
+        "write_store": "formats.store_writing",
         "write_mesh": "formats.meshes",
     },
 )

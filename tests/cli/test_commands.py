@@ -173,3 +173,13 @@ def test_another_kind_of_model_is_described_and_its_command_is_named(crispgraph,
     assert "node classifier" in crispgraph("inspect", nodes).out
     assert "`crispgraph graph --help`" in crispgraph("predict", nodes, "clip.npy", status=2).err
     assert "`crispgraph predict" in crispgraph("graph", "predict", model_path, ".", status=2).err
+
+
+def test_a_store_stands_for_its_folder_in_every_command(crispgraph, data, tmp_path, quickly):
+    store, model = tmp_path / "all.clips", tmp_path / "m"
+    assert json.loads(crispgraph("store", data, "-o", store, "--json").out)["clips"] == 40
+    for command in (["train", "-o", model], ["evaluate", model], ["predict", model], ["inspect"]):
+        assert crispgraph(*command, store, "--json").out == crispgraph(*command, data, "--json").out
+    crispgraph("evaluate", model, store, "--report", tmp_path / "r.html")
+    assert "Leaks" in crispgraph("inspect", store, "--test", data).out
+    assert len(cg.write_store(data, store).clips) == 40

@@ -62,6 +62,7 @@ def _live_frames():
 
 def samples():
     paths = sorted(STORED.glob("*.safetensors"))
-    # Saved again, since the stored files have no checksum.
+    # The stored files have no checksum, and gain one when saved again.
     stored = {p.stem: single(p.name, ModelFile.read(p).to_bytes(), _open_and_use) for p in paths}
+    stored |= {f"old-{p.stem}": single(p.name, p.read_bytes(), _open_and_use) for p in paths}
     return stored | {"live-frames": _live_frames()}

@@ -102,6 +102,14 @@ def test_the_small_install_streams(small):
         assert events.startswith("circle\t")
 
 
+@pytest.mark.parametrize("words", [["demo"], ["export", "model.safetensors", "-o", "model.onnx"]])
+def test_the_small_install_names_a_missing_package(small, words):
+    done = small.attempt("crispgraph", *words)
+    assert done.returncode == 2
+    assert done.stderr.splitlines()[-1].startswith("Error: this needs the package")
+    assert "Traceback" not in done.stderr
+
+
 def test_the_full_install_does_the_main_job(wheel, tmp_path):
     full = Installation(tmp_path)
     full.install("--only-binary", ":all:", wheel)

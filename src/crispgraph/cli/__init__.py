@@ -21,6 +21,16 @@ def main() -> None:
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except ModuleNotFoundError as error:
+        package = (error.name or "crispgraph").partition(".")[0]
+        if package == "crispgraph":
+            raise
+        print(
+            f"Error: this needs the package {package}, which is not installed. "
+            "Install crispgraph again without --no-deps to get all that it can use.",
+            file=sys.stderr,
+        )
+        sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
     except SystemExit as stop:

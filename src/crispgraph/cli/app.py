@@ -11,6 +11,7 @@ from crispgraph.cli import (
     inspect,
     mesh,
     predict,
+    store,
     stream,
     train,
 )
@@ -31,6 +32,7 @@ for command in (
     stream.stream,
     inspect.inspect,
     export.export,
+    store.store,
 ):
     app.command()(command)
 app.add_typer(graph.app, name="graph")

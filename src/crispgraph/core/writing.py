@@ -12,13 +12,13 @@ PathLike = str | os.PathLike[str]
 
 def check_writable(path: PathLike) -> None:
     """Raise now if `write_atomically` would fail later, without touching an existing file."""
-    with _draft_beside(Path(path)) as draft:
+    with draft_beside(Path(path)) as draft:
         draft.touch()
 
 
 def write_atomically(path: PathLike, content: bytes) -> None:
     """Replace the file with `content` in one step."""
-    with _draft_beside(Path(path)) as draft:
+    with draft_beside(Path(path)) as draft:
         with draft.open("wb") as file:
             file.write(content)
             file.flush()
@@ -27,7 +27,7 @@ def write_atomically(path: PathLike, content: bytes) -> None:
 
 
 @contextmanager
-def _draft_beside(path: Path) -> Iterator[Path]:
+def draft_beside(path: Path) -> Iterator[Path]:
     draft = path.parent / f".crispgraph-{os.urandom(6).hex()}.tmp"
     try:
         if path.is_dir():

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.core.writing import PathLike, _draft_beside
+from crispgraph.core.writing import PathLike, draft_beside
 from crispgraph.formats.datasets import dataset_of, read_dataset
 from crispgraph.formats.loading import Loading
 from crispgraph.formats.options import Expectation, Progress, ReadOptions
@@ -34,7 +34,7 @@ def write_store(
     if os.path.isfile(path) and not is_store(path):
         raise InputError(f"{path} exists and is not a store. Choose another name.")
     loading = Loading(ReadOptions.from_dict(options), None)
-    with _draft_beside(Path(path)) as draft:
+    with draft_beside(Path(path)) as draft:
         with draft.open("wb") as file:
             file.write(MAGIC)
             takes, stops = [], [0]

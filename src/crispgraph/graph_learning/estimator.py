@@ -120,10 +120,15 @@ class Estimator(ClassifierMixin, BaseEstimator):
         model.architecture_, model.reading_ = settings["architecture"], settings["reading"]
         model.validation_score_ = settings["validation_score"]
         model.scaling_ = Scaling(arrays.get("shift"), arrays["scale"])
+        if len({array.shape for array in model.scaling_.arrays().values()}) > 1:
+            raise ValueError("its scaling is not whole")
         # On the meta device, the sizes that a file claims cost nothing until its arrays match.
         with torch.device("meta"):
             network = model._build(model.architecture_)
-        weights = {name: torch.tensor(arrays[NETWORK + name]) for name in network.state_dict()}
+        weights = {
+            name: torch.tensor(arrays[NETWORK + name], dtype=blank.dtype)
+            for name, blank in network.state_dict().items()
+        }
         network.load_state_dict(weights, assign=True)
         model.network_ = network.eval()
         return model

@@ -18,5 +18,12 @@ def load(path: PathLike) -> NodeClassifier | GraphClassifier:
         if file.kind == NodeClassifier.KIND:
             return NodeClassifier.from_file(file)
         return GraphClassifier.from_file(file)
-    except (AttributeError, LookupError, RuntimeError, TypeError, ValueError) as error:
+    except (
+        AttributeError,
+        LookupError,
+        OverflowError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
         raise damaged(path, str(error).partition("\n")[0]) from error

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
@@ -19,7 +20,7 @@ def column_stochastic(scores: Operators, gamma: float = 1.0) -> Operators:
     return torch.softmax(gamma * scores, dim=1)
 
 
-def orthogonality_error(operators: Operators) -> float:
+def orthogonality_error(operators: Operators | Float[np.ndarray, "terms nodes nodes"]) -> float:
     """The least ε for which the basis is ε-orthogonal: the largest entry of any Aₖ ⊙ Aₖ′, k ≠ k′.
 
     Definition 1 of the paper. It also takes a NumPy array, such as a model's `connectivity_`.

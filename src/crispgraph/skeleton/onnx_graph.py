@@ -97,7 +97,7 @@ class OnnxGraph:
     def node(self, kind: str, example: np.ndarray, *inputs: Any, **attributes: Any) -> Value:
         names = [one.name if isinstance(one, Value) else self._constant(one) for one in inputs]
         name = f"{kind.lower()}_{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, names, [name], **attributes))
+        self._nodes.append(helper.make_node(kind, names, [name], name, **attributes))
         return Value(self, name, np.asarray(example))
 
     def _constant(self, array: np.ndarray) -> str:

@@ -1,7 +1,7 @@
 """What a stream needs to know of each class: its length, its movement and its usual scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
@@ -28,6 +28,18 @@ class GestureProfile:
     usual_score: list[float]
     usual_familiarity: list[float]
     frame_rate: float | None
+
+    def check(self, classes: int) -> None:
+        """Raise `ValueError` or `TypeError` unless a stream can work with these values."""
+        *lists, frame_rate = astuple(self)
+        values = np.array(lists, float)
+        if values.shape != (len(lists), classes) or not (
+            ((values >= 0) & (values < 1e7)).all()
+            and (values[[0, 1, 3, 4]] > 1e-3).all()
+            and (values[0] <= values[1]).all()
+            and (frame_rate is None or 0 < frame_rate < np.inf)
+        ):
+            raise ValueError("its gestures' lengths or scores are out of range")
 
 
 def by_class(values: np.ndarray, targets: np.ndarray, quantile: float) -> np.ndarray:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 KIND = "skeleton"
 MOST_CHUNKS = 1025
+LARGEST_WEIGHT = 1e12
 
 Clips = Iterable[np.ndarray]
 Sources = Sequence[str] | None
@@ -175,12 +176,30 @@ class Recognizer:
             settings["reading"],
             settings["training"],
         )
-        trial = model._outputs([np.ones((1, len(model.layout.joints), model.dimensions))], None)
-        if len(trial[1]) < len(model.classes_) or not np.isfinite(
-            model.readout.familiarity(*trial)
-        ):
-            raise ValueError("its weights give no probabilities")
+        model._check()
         return model
+
+    @np.errstate(all="ignore")
+    def _check(self) -> None:
+        """Not every file has a checksum."""
+        anatomy, classes = self.network.anatomy, len(self.classes_)
+        self.profile.check(classes)
+        if not (
+            isinstance(self.reading, dict)
+            and isinstance(self.training, dict)
+            and type(self.network.classes) is int
+            and self.network.classes == classes
+            and anatomy.parents.shape == anatomy.rigidity.shape == anatomy.joints.shape
+            and anatomy.parents.dtype.kind == anatomy.joints.dtype.kind == "i"
+            and min(anatomy.parents.min(), anatomy.joints.min()) >= 0
+            and anatomy.rigidity.sum() > 0
+            and 0 < self.readout.sharpness < LARGEST_WEIGHT
+            and all((abs(array) < LARGEST_WEIGHT).all() for array in self.network.weights.values())
+        ):
+            raise ValueError("its parts do not fit together")
+        trial = self._outputs([np.ones((1, len(self.layout.joints), self.dimensions))], None)
+        if len(trial[1]) < classes or not np.isfinite(self.readout.familiarity(*trial)):
+            raise ValueError("its weights give no probabilities")
 
 
 def load(path: PathLike) -> Recognizer:
@@ -193,5 +212,5 @@ def load(path: PathLike) -> Recognizer:
         )
     try:
         return Recognizer.from_file(file)
-    except (LookupError, TypeError, ValueError) as error:
+    except (AssertionError, LookupError, OverflowError, TypeError, ValueError) as error:
         raise damaged(path, error) from error
