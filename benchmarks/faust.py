@@ -119,8 +119,10 @@ def model_row(data, protocol, refine, seeds, **settings):
         model, seconds = trained(data, seed, **settings)
         if protocol == "template":
             return [*on_template(model, refine), seconds]
-        match = partial(match_meshes, describe=cache(model.describe), refine=refine)
-        return [*on_pairs(data, match), seconds]
+        cloud = protocol == "point clouds"
+        describe = cache(lambda mesh: model.describe(cg.Mesh(mesh.vertices) if cloud else mesh))
+        match = partial(match_meshes, describe=describe, refine=refine)
+        return [*on_pairs(original if protocol == "original meshes" else data, match), seconds]
 
     key = [data.__name__, *settings.values(), protocol, "refined" if refine else "raw"]
     runs = [stored("faust", [*key, seed], partial(measure, seed)) for seed in range(seeds)]
@@ -173,6 +175,8 @@ def original_rows(seeds):
 def remeshed_rows(seeds):
     for objective, refine in (("labelling", False), ("labelling", True), ("siamese", False)):
         yield model_row(remeshed, "pairs", refine, seeds, objective=objective)
+    for protocol in ("original meshes", "point clouds"):
+        yield model_row(remeshed, protocol, False, seeds, objective="labelling")
     yield untrained_row("heat signatures", by_signature(lambda m: np.log(m.heat_signature(100))))
     yield untrained_row("wave signatures", by_signature(lambda mesh: mesh.wave_signature(100)))
     yield untrained_row("no training", match_meshes)
