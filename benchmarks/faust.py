@@ -20,7 +20,7 @@ from scipy.spatial.transform import Rotation
 
 import crispgraph as cg
 from benchmarks.harness import RESULTS, one_thread, percent, print_table, stored
-from crispgraph.formats.mesh_labels import read_vertex_labels, read_vts
+from crispgraph.formats.meshes.labels import read_vertex_labels, read_vts
 from crispgraph.shapes.evaluation import geodesic_errors
 from crispgraph.shapes.matching import match_meshes
 from crispgraph.shapes.nearest import nearest

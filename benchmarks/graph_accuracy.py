@@ -15,7 +15,7 @@ from sklearn.model_selection import StratifiedKFold
 
 import crispgraph as cg
 from benchmarks.harness import one_thread, percent, print_table, stored
-from crispgraph.formats.tu import NODE_LABEL
+from crispgraph.formats.graphs.tu import NODE_LABEL
 
 
 def measured(fit, test):

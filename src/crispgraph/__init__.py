@@ -9,13 +9,13 @@ if TYPE_CHECKING:
     from crispgraph.completion.completer import MatrixCompleter
     from crispgraph.core.errors import InputError
     from crispgraph.core.spectrum import Spectrum
-    from crispgraph.formats.clips import read_clip
-    from crispgraph.formats.datasets import read_dataset, read_untrimmed
-    from crispgraph.formats.graph_files import read_graph, read_graphs
-    from crispgraph.formats.mesh_folders import read_meshes
-    from crispgraph.formats.meshes import read_mesh, write_mesh
+    from crispgraph.formats.graphs.reading import read_graph, read_graphs
+    from crispgraph.formats.meshes.files import read_mesh, write_mesh
+    from crispgraph.formats.meshes.folders import read_meshes
     from crispgraph.formats.ratings import read_ratings
-    from crispgraph.formats.store_writing import write_store
+    from crispgraph.formats.skeletons.clips import read_clip
+    from crispgraph.formats.skeletons.datasets import read_dataset, read_untrimmed
+    from crispgraph.formats.skeletons.store_writing import write_store
     from crispgraph.graph.batch import GraphBatch
     from crispgraph.graph.coarsening import coarsen
     from crispgraph.graph.graph import Graph
@@ -56,8 +56,8 @@ __all__ = [
     "read_meshes",
     "read_ratings",
     "read_untrimmed",
-    "write_store",
     "write_mesh",
+    "write_store",
 ]
 
 __getattr__ = lazy_attributes(
@@ -81,15 +81,15 @@ __getattr__ = lazy_attributes(
         "completion": "completion",
         "load": "loading",
         "nn": "nn",
-        "read_clip": "formats.clips",
-        "read_dataset": "formats.datasets",
-        "read_graph": "formats.graph_files",
-        "read_graphs": "formats.graph_files",
-        "read_mesh": "formats.meshes",
-        "read_meshes": "formats.mesh_folders",
+        "read_clip": "formats.skeletons.clips",
+        "read_dataset": "formats.skeletons.datasets",
+        "read_graph": "formats.graphs.reading",
+        "read_graphs": "formats.graphs.reading",
+        "read_mesh": "formats.meshes.files",
+        "read_meshes": "formats.meshes.folders",
         "read_ratings": "formats.ratings",
-        "read_untrimmed": "formats.datasets",
-        "write_store": "formats.store_writing",
-        "write_mesh": "formats.meshes",
+        "read_untrimmed": "formats.skeletons.datasets",
+        "write_store": "formats.skeletons.store_writing",
+        "write_mesh": "formats.meshes.files",
     },
 )

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import crispgraph as cg
-from crispgraph.formats.mesh_folders import read_meshes
-from crispgraph.formats.meshes import write_mesh
+from crispgraph.formats.meshes.files import write_mesh
+from crispgraph.formats.meshes.folders import read_meshes
 from crispgraph.shapes.synthetic import creatures, sphere
 
 COLOURED = np.dtype([("point", "<f8", 3), ("colour", "u1", 3)])

@@ -3,9 +3,9 @@
 import numpy as np
 
 import crispgraph as cg
-from crispgraph.formats.mesh_labels import read_landmarks, read_vertex_labels
+from crispgraph.formats.meshes.labels import read_landmarks, read_vertex_labels
 from tests.damaged.sample import npy, single
-from tests.formats.mesh_files import INDEXED, WELDED
+from tests.formats.meshes.mesh_files import INDEXED, WELDED
 
 POINTS = np.array([[0, 0, 0], [2, 0, 0], [2, 1, 0], [1, 1, 0], [1, 2, 0], [0, 2, 0], [1, 1, 1.5]])
 TRIANGLES = [[corner, (corner + 1) % 6, 6] for corner in range(6)]

@@ -8,7 +8,7 @@ import numpy as np
 
 import crispgraph as cg
 from crispgraph.core.model_file import ModelFile
-from crispgraph.formats.frame_lines import numbered_lines, parse_frame
+from crispgraph.formats.skeletons.frame_lines import numbered_lines, parse_frame
 from tests.damaged.sample import Sample, single
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"

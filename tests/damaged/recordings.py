@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import crispgraph as cg
-from crispgraph.formats.store_writing import write_store
+from crispgraph.formats.skeletons.store_writing import write_store
 from tests.damaged.sample import Sample, npy, single, table
 
 HAND = (np.random.default_rng(0).random((21, 3)) + np.linspace(1, 2, 6)[:, None, None]).round(3)

@@ -24,7 +24,7 @@ from pathlib import Path
 import psutil
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats import arrow
+from crispgraph.formats.tables import arrow
 from tests.damaged.damage import damage_for
 
 GROUPS = ("recordings", "graphs", "meshes", "ratings", "models")

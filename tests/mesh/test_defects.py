@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 import crispgraph as cg
 from crispgraph.cli.mesh_inspect import HANDLING
-from crispgraph.formats.meshes import MESH_SUFFIXES
+from crispgraph.formats.meshes.files import MESH_SUFFIXES
 from crispgraph.shapes.synthetic import sphere
 
 BALL = sphere(60)

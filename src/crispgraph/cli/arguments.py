@@ -10,8 +10,8 @@ from crispgraph.cli.output import note, progress_bar
 from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import check_writable
-from crispgraph.formats.datasets import read_dataset
-from crispgraph.formats.options import Expectation
+from crispgraph.formats.skeletons.datasets import read_dataset
+from crispgraph.formats.skeletons.options import Expectation
 from crispgraph.loading import load
 from crispgraph.skeleton.dataset import Dataset
 from crispgraph.skeleton.layout import Layout

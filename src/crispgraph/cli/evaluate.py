@@ -18,8 +18,8 @@ from crispgraph.cli.arguments import (
 from crispgraph.cli.output import note, score_line, show
 from crispgraph.cli.reading import with_read_options
 from crispgraph.core.errors import InputError
-from crispgraph.formats.datasets import read_dataset
-from crispgraph.formats.options import listed
+from crispgraph.formats.skeletons.datasets import read_dataset
+from crispgraph.formats.skeletons.options import listed
 from crispgraph.skeleton.dataset import Recording
 from crispgraph.skeleton.evaluation import Evaluation, spelled_as
 from crispgraph.skeleton.recognizer import Recognizer

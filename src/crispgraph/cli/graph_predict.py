@@ -13,8 +13,8 @@ from crispgraph.cli.graph_reading import inputs_of, read_data
 from crispgraph.cli.output import note, show
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import write_atomically
-from crispgraph.formats.graph_data import GraphsData, NodeData
-from crispgraph.formats.tu import NODE_LABEL
+from crispgraph.formats.graphs.data import GraphsData, NodeData
+from crispgraph.formats.graphs.tu import NODE_LABEL
 from crispgraph.graph_learning.graph_classifier import GraphClassifier
 from crispgraph.graph_learning.node_classifier import NodeClassifier
 from crispgraph.report.predictions import as_text

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from crispgraph.cli.output import note
 from crispgraph.core.errors import InputError
-from crispgraph.formats.graph_data import GraphsData, NodeData
-from crispgraph.formats.graph_files import files_in, holds_many_graphs, read_graph, read_graphs
+from crispgraph.formats.graphs.data import GraphsData, NodeData
+from crispgraph.formats.graphs.reading import files_in, holds_many_graphs, read_graph, read_graphs
 
 
 def inputs_of(data: Path, *others: Path | None) -> list[Path | None]:

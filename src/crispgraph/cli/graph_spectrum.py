@@ -8,7 +8,7 @@ from crispgraph.cli.arguments import check_outputs, check_picture
 from crispgraph.cli.graph_reading import inputs_of, read_data
 from crispgraph.cli.output import note, show
 from crispgraph.core.errors import InputError
-from crispgraph.formats.graph_data import NodeData
+from crispgraph.formats.graphs.data import NodeData
 from crispgraph.graph.graph import Graph
 from crispgraph.graph.laplacians import kind_named
 

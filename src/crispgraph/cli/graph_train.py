@@ -7,7 +7,7 @@ from crispgraph.cli.arguments import check_outputs
 from crispgraph.cli.graph_reading import inputs_of, read_data
 from crispgraph.cli.output import progress_bar, show, stop_unless_leader
 from crispgraph.core.errors import InputError
-from crispgraph.formats.graph_data import GraphsData, NodeData
+from crispgraph.formats.graphs.data import GraphsData, NodeData
 
 
 def run(

@@ -10,7 +10,7 @@ from crispgraph.cli.output import score_line, show
 from crispgraph.cli.reading import with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import ModelFile
-from crispgraph.formats.options import listed
+from crispgraph.formats.skeletons.options import listed
 from crispgraph.skeleton.recognizer import KIND, load
 
 LONGEST_SETTING = 60

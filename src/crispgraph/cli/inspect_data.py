@@ -12,8 +12,8 @@ import numpy as np
 from crispgraph.cli.arguments import read_test
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import check_writable, write_atomically
-from crispgraph.formats.datasets import read_dataset
-from crispgraph.formats.options import listed
+from crispgraph.formats.skeletons.datasets import read_dataset
+from crispgraph.formats.skeletons.options import listed
 from crispgraph.skeleton.audit import audit
 from crispgraph.skeleton.dataset import Dataset
 from crispgraph.skeleton.layout import Layout

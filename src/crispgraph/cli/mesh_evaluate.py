@@ -6,7 +6,7 @@ from typing import Any
 from crispgraph.cli.arguments import check_outputs
 from crispgraph.cli.mesh_reading import Describe, descriptors_of, files_in, read_folder
 from crispgraph.cli.output import note, progress_bar, show
-from crispgraph.formats.mesh_folders import MeshData
+from crispgraph.formats.meshes.folders import MeshData
 from crispgraph.shapes.evaluation import evaluate_pairs, summary_of
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from crispgraph.cli.output import note, show
 from crispgraph.core.errors import InputError
-from crispgraph.formats.meshes import read_mesh
+from crispgraph.formats.meshes.files import read_mesh
 
 HANDLING = {
     "repeated points": "each gets the results of the first at its place",

@@ -7,8 +7,8 @@ from crispgraph.cli.mesh_reading import descriptors_of, read_surface
 from crispgraph.cli.output import note, show
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import write_atomically
-from crispgraph.formats.mesh_labels import read_landmarks
-from crispgraph.formats.meshes import write_mesh
+from crispgraph.formats.meshes.files import write_mesh
+from crispgraph.formats.meshes.labels import read_landmarks
 from crispgraph.report.colours import position_colours
 from crispgraph.shapes.matching import match_meshes
 

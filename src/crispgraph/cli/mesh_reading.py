@@ -7,8 +7,8 @@ import numpy as np
 
 from crispgraph.cli.output import progress_bar
 from crispgraph.core.errors import InputError
-from crispgraph.formats.mesh_folders import MeshData, mesh_files, read_meshes
-from crispgraph.formats.meshes import read_mesh
+from crispgraph.formats.meshes.files import read_mesh
+from crispgraph.formats.meshes.folders import MeshData, mesh_files, read_meshes
 from crispgraph.mesh.mesh import Mesh
 
 Describe = Callable[[Mesh], np.ndarray]

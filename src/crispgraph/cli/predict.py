@@ -9,7 +9,7 @@ import typer
 from crispgraph.cli.arguments import AsJson, Model, open_model, read_for
 from crispgraph.cli.output import note, show
 from crispgraph.cli.reading import with_read_options
-from crispgraph.formats.datasets import read_unlabelled
+from crispgraph.formats.skeletons.datasets import read_unlabelled
 from crispgraph.skeleton.recognizer import Recognizer
 
 

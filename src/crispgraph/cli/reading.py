@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from crispgraph.formats.options import ReadOptions
+from crispgraph.formats.skeletons.options import ReadOptions
 from crispgraph.skeleton.layouts import BUILT_IN
 
 _OPTIONS: dict[str, tuple[type, str]] = {

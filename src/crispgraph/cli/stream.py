@@ -14,7 +14,7 @@ from crispgraph.cli.arguments import AsJson, Model, open_model, read_for
 from crispgraph.cli.output import note
 from crispgraph.cli.reading import with_read_options
 from crispgraph.core.errors import InputError
-from crispgraph.formats.datasets import read_unlabelled
+from crispgraph.formats.skeletons.datasets import read_unlabelled
 from crispgraph.skeleton.recognizer import Recognizer
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def _events(
 def _from_lines(
     model: Recognizer, detector: "Stream", file: BinaryIO, name: str
 ) -> Iterator["Event"]:
-    from crispgraph.formats.frame_lines import numbered_lines, parse_frame
+    from crispgraph.formats.skeletons.frame_lines import numbered_lines, parse_frame
 
     for number, line in numbered_lines(file):
         try:

@@ -22,7 +22,7 @@ from crispgraph.cli.arguments import (
 from crispgraph.cli.output import note, progress_bar, score_line, show, stop_unless_leader
 from crispgraph.cli.reading import with_read_options
 from crispgraph.core.errors import InputError
-from crispgraph.formats.datasets import read_dataset
+from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.skeleton.dataset import Dataset
 from crispgraph.skeleton.evaluation import Evaluation
 from crispgraph.skeleton.recipes import resolve_recipe

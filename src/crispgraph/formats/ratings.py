@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from crispgraph.core.writing import PathLike
-from crispgraph.formats.graph_tables import _filled, _ids
-from crispgraph.formats.headers import find_roles
-from crispgraph.formats.numbers import to_number
+from crispgraph.formats.graphs.tables import _filled, _ids
 from crispgraph.formats.ratings_movielens import read_movielens
-from crispgraph.formats.table import Table, read_table
+from crispgraph.formats.skeletons.headers import find_roles
+from crispgraph.formats.tables.numbers import to_number
+from crispgraph.formats.tables.table import Table, read_table
 
 _ID = "(id|idx|index|no|nr|number|name|key|code)?"
 # Where several columns could fill a role, the earlier pattern wins.

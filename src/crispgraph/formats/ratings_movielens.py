@@ -3,9 +3,9 @@
 import os
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.cells import Cells
 from crispgraph.formats.files import read_text, reading_as
-from crispgraph.formats.table import Table
+from crispgraph.formats.tables.cells import Cells
+from crispgraph.formats.tables.table import Table
 
 # The separator and the columns; those without a name are not used.
 _DESCRIPTIONS = {

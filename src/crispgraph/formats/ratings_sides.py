@@ -8,12 +8,12 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike
-from crispgraph.formats.graph_tables import _filled, _ids, _words, read_edges
-from crispgraph.formats.headers import find_roles
-from crispgraph.formats.numbers import to_number
+from crispgraph.formats.graphs.tables import _filled, _ids, _words, read_edges
 from crispgraph.formats.ratings import ROLES
 from crispgraph.formats.ratings_movielens import CODED_CATEGORIES, read_movielens
-from crispgraph.formats.table import Table, read_table
+from crispgraph.formats.skeletons.headers import find_roles
+from crispgraph.formats.tables.numbers import to_number
+from crispgraph.formats.tables.table import Table, read_table
 from crispgraph.graph.graph import Graph
 
 MOST_CATEGORIES = 100

@@ -1,0 +1,1 @@
+"""Graphs, with their nodes' features and labels."""

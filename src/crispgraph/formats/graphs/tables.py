@@ -1,0 +1,215 @@
+"""Tables of edges, and tables of nodes with their features, labels and splits. Ids are text."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crispgraph.core.errors import InputError
+from crispgraph.formats.tables.coding import Coded
+from crispgraph.formats.tables.numbers import MISSING, to_number
+from crispgraph.formats.tables.table import Table, read_table
+from crispgraph.formats.words import split_named
+
+_ID = r"(node|vertex|paper|user|page)?(id|name)?"
+_ROLES = {
+    "source": rf"(source|src|from|start|head|citing){_ID}|(node|vertex|user|id)[1a]",
+    "target": rf"(target|tgt|dst|dest(ination)?|to|end|tail|cited){_ID}|(node|vertex|user|id)[2b]",
+    "weight": r"(edge)?weights?|strength",
+    "id": rf"(?=.){_ID}",
+    "label": r"(node|class)?labels?|class|category",
+    "split": r"split|set|subset",
+}
+_FLOAT = re.compile(r"-?\d+\.0+|-?\d(\.\d+)?[eE]\+\d\d")
+_NO_ID = {"", "-", "NaN", "nan", "n/a", "N/A", "#N/A"}
+_UNLABELLED = MISSING - {"none", "na"}
+
+
+@dataclass(frozen=True)
+class EdgeTable:
+    table: Table
+    sources: list[str]
+    targets: list[str]
+    weights: np.ndarray | None
+    first_row: int
+
+
+@dataclass(frozen=True)
+class NodeTable:
+    table: Table
+    ids: list[str]
+    features: np.ndarray | None
+    feature_names: list[str] | None
+    labels: list[str | None] | None
+    splits: list[str] | None
+
+
+def _column(header: Sequence[str] | None, role: str) -> int | None:
+    keys = (re.sub(r"[\W_]", "", name).casefold() for name in header or ())
+    return next((i for i, key in enumerate(keys) if re.fullmatch(_ROLES[role], key)), None)
+
+
+def _words_over_numbers(cells: Sequence[str], typical: Sequence[str] | None) -> bool:
+    pairs = zip(cells, typical or (), strict=False)
+    over = [to_number(cell) is None for cell, below in pairs if to_number(below) is not None]
+    return 2 * sum(over) > len(over)
+
+
+def _is_edge_header(cells: Sequence[str], typical: Sequence[str] | None) -> bool:
+    if None not in (_column(cells, "source"), _column(cells, "target")):
+        return typical is not None or len(cells) < 8
+    # Ids may be words and numbers alike, so only a third column can give a header away.
+    return _words_over_numbers(cells[2:], typical and typical[2:])
+
+
+def _is_node_header(cells: Sequence[str], typical: Sequence[str] | None) -> bool:
+    if len(cells) < 2:
+        return False
+    names_id, names_label = _column(cells[:1], "id") == 0, _column(cells, "label") is not None
+    if typical is None:
+        return names_id and (names_label or cells[0].casefold().endswith("id"))
+    return names_id or names_label or not cells[0] or _words_over_numbers(cells[1:], typical[1:])
+
+
+def _filled(table: Table) -> list[int]:
+    return [column for column in range(table.body.width) if not table.body.is_blank(column)]
+
+
+def _one_spelling(word: str) -> str:
+    """For accents, and for whole numbers that a program wrote as floats."""
+    if _FLOAT.fullmatch(word) and abs(float(word)) < 1e11 and float(word).is_integer():
+        return str(int(float(word)))
+    return unicodedata.normalize("NFC", word)
+
+
+def _words(table: Table, column: int) -> Coded:
+    return table.body.coded(column).merged(_one_spelling, rename=True)
+
+
+def _ids(table: Table, column: int) -> list[str]:
+    ids = _words(table, column)
+    if marks := _NO_ID.intersection(ids.names):
+        row = min(map(ids.words().index, marks))
+        raise table.error(row, "an id is missing. Fill it in, or remove the row.")
+    return ids.words()
+
+
+def complete_numbers(table: Table, columns: Sequence[int] | None = None) -> np.ndarray:
+    """These columns, or all that are not empty, with no value missing."""
+    columns = _filled(table) if columns is None else columns
+    values = table.body.numbers(columns)
+    for row, place in np.argwhere(~np.isfinite(values))[:1]:
+        raise table.error(row, f"column {columns[place] + 1} has no number. Fill it in.")
+    return values
+
+
+def read_edges(path: str, known: Collection[str], notes: list[str]) -> EdgeTable:
+    """Source, target and perhaps weight: by name, or else in that order. `known` are node ids."""
+    table = read_table(path, _is_edge_header)
+    header, columns = table.header, _filled(table)
+    source, target, weight = (_column(header, role) for role in ("source", "target", "weight"))
+    if source is None or target is None:
+        columns = [column for column in columns if not header or header[column]]
+        if len(columns) < 2 or (not header and len(columns) > 3):
+            raise table.error(
+                0,
+                f"{len(columns)} values, where an edge is a source, a target and perhaps a weight. "
+                "Keep those columns, or name them source, target and weight in a header.",
+            )
+        source, target = columns[:2]
+        weight = columns[2] if not header and len(columns) == 3 else weight
+    if header and (others := [header[c] for c in columns if c not in (source, target, weight)]):
+        listed = ", ".join(map(repr, others))
+        notes.append(f"{path}: not using {listed}. Weights go in a column named 'weight'.")
+    sources, targets = _ids(table, source), _ids(table, target)
+    weights = None if weight is None else complete_numbers(table, [weight])[:, 0]
+    first = 0
+    if not header and weights is None and _starts_with_names(table, sources, targets, known):
+        first = 1
+        notes.append(f"{path}: took {sources[0]!r} and {targets[0]!r} for column names.")
+    return EdgeTable(table, sources[first:], targets[first:], weights, first)
+
+
+def _starts_with_names(
+    table: Table, sources: list[str], targets: list[str], known: Collection[str]
+) -> bool:
+    """Whether the first row is a header of unfamiliar names: two words that are no one's ids."""
+    first, rest = {sources[0], targets[0]}, {*sources[1:], *targets[1:]}
+    if not rest or any(id in rest or id in known or to_number(id) is not None for id in first):
+        return False
+    if all(to_number(id) is not None for id in rest) or (known and all(id in known for id in rest)):
+        return True
+    raise table.error(
+        0,
+        f"{sources[0]!r} and {targets[0]!r} occur nowhere else, so they could be column names or "
+        "an edge. Make the first line a header that names the columns source and target.",
+    )
+
+
+def read_nodes(path: str, holds_features: bool, notes: list[str]) -> NodeTable:
+    """An id, then features or a label. Columns named label and split are never features."""
+    table = read_table(path, _is_node_header)
+    header, filled = table.header, _filled(table)
+    identity = _column(header, "id") or 0
+    label, split = _column(header, "label"), _column(header, "split")
+    rest = [c for c in filled if c not in (identity, label, split) and (not header or header[c])]
+    if label is None and not holds_features:
+        if not header and len(rest) == 2:
+            split = rest.pop()
+        if len(rest) != 1:
+            raise InputError(
+                f"{path} has {len(rest)} columns that could hold the labels. Give an id and a "
+                "label in each row, or name the columns id and label in a header."
+            )
+        label = rest.pop()
+    elif not header and len(rest) > 1 and _text_columns(table, rest[-1:]):
+        label = rest.pop()
+        notes.append(f"{path}: took the last column, which is text, for the labels.")
+    if header and holds_features and (texts := _text_columns(table, rest)):
+        rest = [column for column in rest if column not in texts]
+        listed = ", ".join(repr(header[column]) for column in texts)
+        notes.append(f"{path}: not using {listed}. Features are numbers, and these hold text.")
+
+    ids, rows = _ids(table, identity), dict[str, int]()
+    for row, id in enumerate(ids):
+        if rows.setdefault(id, row) != row and table.body.row(row) != table.body.row(rows[id]):
+            earlier = table.body.place(rows[id])
+            raise table.error(row, f"{id!r} has other values on {earlier}. Keep one of the two.")
+    uses_features = holds_features and rest
+    words = [] if label is None else _words(table, label).words()
+    return NodeTable(
+        table,
+        ids,
+        complete_numbers(table, rest) if uses_features else None,
+        [header[column] for column in rest] if uses_features and header else None,
+        [None if _is_unlabelled(word) else word for word in words] or None,
+        None if split is None else _splits(table, split),
+    )
+
+
+def _text_columns(table: Table, columns: list[int]) -> list[int]:
+    """Those with words and no number. A mixture is a mistake, which parsing then reports."""
+
+    def is_text(cells: list[str]) -> bool:
+        return all(value is None or value != value for value in map(to_number, cells))
+
+    first = table.body.row(0)
+    texts = [c for c in columns if is_text([first[c]]) and is_text(table.body.words(c))]
+    return [c for c in texts if None in map(to_number, table.body.words(c))]
+
+
+def _is_unlabelled(word: str) -> bool:
+    # "None" and "Na" may well be classes; R's NA is not.
+    return word == "NA" or word.casefold() in _UNLABELLED
+
+
+def _splits(table: Table, column: int) -> list[str]:
+    words = table.body.words(column)
+    meanings = {word: split_named(word) if word else "unused" for word in set(words)}
+    splits = [meanings[word] or "" for word in words]
+    if "" in splits:
+        row = splits.index("")
+        raise table.error(row, f"{words[row]!r} is not a split. Write train, validation or test.")
+    return splits

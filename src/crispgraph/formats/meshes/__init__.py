@@ -1,0 +1,1 @@
+"""Meshes, and the files that number their vertices."""

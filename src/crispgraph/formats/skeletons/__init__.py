@@ -1,0 +1,1 @@
+"""Recordings of skeletons, and data sets of them."""

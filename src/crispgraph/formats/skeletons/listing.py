@@ -1,0 +1,147 @@
+"""Which files make up a data set: a benchmark's, a manifest's, or those in class folders."""
+
+import os
+import re
+from collections import Counter
+
+from crispgraph.core.errors import InputError
+from crispgraph.formats.files import TABLE_SUFFIXES, split_name
+from crispgraph.formats.skeletons.folders import (
+    SUFFIXES,
+    files_of_clip,
+    folder_entries,
+    recordings_among,
+    series,
+    walk,
+)
+from crispgraph.formats.skeletons.manifest import manifest_columns, manifest_entries
+from crispgraph.formats.skeletons.official import official_entries
+from crispgraph.formats.skeletons.options import ReadOptions, listed
+from crispgraph.formats.skeletons.readers import read_entries
+from crispgraph.formats.skeletons.take import Entry, Log
+from crispgraph.formats.tables.table import read_header
+
+_MANIFEST_NAME = re.compile(
+    r"manifest|label|annotation|metadata|index|train|test|val", re.IGNORECASE
+)
+_FEW_FILES = 3
+
+
+class Listing:
+    def __init__(self, options: ReadOptions, log: Log) -> None:
+        self.options, self.log = options, log
+
+    def labelled_entries(self, path: str) -> list[Entry]:
+        if not os.path.isdir(path):
+            return self._from_manifests([path]) or [Entry(files_of_clip(path))]
+        files = walk(path)
+        if (official := official_entries(path, files, self.log)) is not None:
+            return official
+        if entries := self._from_manifests(_possible_manifests(path, files), files):
+            return entries
+        recordings = self._recordings(path, files)
+        entries = folder_entries(path, self._without_prose(recordings), self.log)
+        start = len(os.path.join(path, ""))
+        used = {file[start:].partition(os.sep)[0] for file in recordings}
+        with os.scandir(path) as items:
+            empty = [
+                i.name for i in items if i.is_dir() and i.name not in used and i.name[0] not in "._"
+            ]
+        if empty:
+            self.log.notes.append(f"These folders hold no recordings: {listed(sorted(empty))}.")
+        return entries
+
+    def unlabelled_entries(self, path: str) -> list[Entry]:
+        """Every recording below a folder."""
+        files = walk(path)
+        # A benchmark's own lists, like manifests, are not recordings.
+        if official := official_entries(path, files, Log()):
+            files = [file for file in files if _same_kind(file, official[0].paths[0])]
+        lists = {file for file in _possible_manifests(path, files) if _is_manifest(file)}
+        recordings = self._recordings(path, [file for file in files if file not in lists])
+        return [Entry(group) for group in series(self._without_prose(recordings))]
+
+    def _recordings(self, path: str, files: list[str]) -> list[str]:
+        if recordings := recordings_among(files, self.log):
+            return recordings
+        raise InputError(
+            f"{path} holds no recordings. Put them in a folder for each class, like "
+            f"{os.path.join(path, 'wave', '1.npy')}, as any of {', '.join(SUFFIXES)}."
+        )
+
+    def _without_prose(self, files: list[str]) -> list[str]:
+        """Leave out the odd text or JSON file that lies among recordings of another kind."""
+        suffixes = [split_name(file)[1] for file in files]
+        counts = Counter(suffixes)
+        odd = {suffix for suffix in (".txt", ".json") if 0 < counts[suffix] * 2 <= len(files)}
+        for suffix in odd:
+            kind = [file for file, own in zip(files, suffixes, strict=True) if own == suffix]
+            tried = (read_entries([Entry([file])], self.options, Log(), None) for file in kind)
+            if not any(tried) and not any(map(_is_mostly_numbers, kind)):
+                self.log.notes.append(f"Passed over files that are not recordings: {listed(kind)}.")
+                return self._without_prose(
+                    [file for file in files if split_name(file)[1] != suffix]
+                )
+        return files
+
+    def _from_manifests(self, paths: list[str], files: list[str] | None = None) -> list[Entry]:
+        manifests = [path for path in paths if _is_manifest(path)]
+        entries, log = [], Log()
+        for manifest in manifests:
+            entries += manifest_entries(manifest, log)
+        # A table that lies in the folder and names none of its files is about something else.
+        if entries or files is None or any(map(_is_called_manifest, manifests)):
+            self.log.problems += log.problems
+        if not entries:
+            self.log.settle(skip_broken=False)
+        if entries and files:
+            known = {
+                os.path.normpath(path) for entry in entries for path in [*entry.paths, *manifests]
+            }
+            others = [
+                f
+                for f in files
+                if f.lower().endswith(SUFFIXES) and os.path.normpath(f) not in known
+            ]
+            left = f" It does not list {listed(others)}." if others else ""
+            self.log.notes.append(f"The labels are those of {listed(manifests)}.{left}")
+        return entries
+
+
+def _same_kind(path: str, other: str) -> bool:
+    """Whether two files are named alike but for their numbers."""
+    first, second = (re.sub(r"\d+", "", os.path.basename(name)) for name in (path, other))
+    return first == second
+
+
+def _possible_manifests(root: str, files: list[str]) -> list[str]:
+    start = len(os.path.join(root, ""))
+    tables = [f for f in files if os.sep not in f[start:] and f.lower().endswith(TABLE_SUFFIXES)]
+    return (
+        tables
+        if len(tables) <= _FEW_FILES
+        else [f for f in tables if _MANIFEST_NAME.search(f[start:])]
+    )
+
+
+def _is_manifest(path: str) -> bool:
+    try:
+        return path.lower().endswith(TABLE_SUFFIXES) and bool(manifest_columns(read_header(path)))
+    except InputError:
+        # A broken manifest must not be passed over; any other table is reported when it is read.
+        if _is_called_manifest(path):
+            raise
+        return False
+
+
+def _is_called_manifest(path: str) -> bool:
+    return "manifest" in split_name(path)[0].lower()
+
+
+def _is_mostly_numbers(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            start = file.read(4096)
+    except OSError:
+        return True
+    return len(start.translate(None, b"0123456789")) < 0.6 * len(start)

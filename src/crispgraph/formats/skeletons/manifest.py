@@ -1,0 +1,87 @@
+"""A table that lists recordings: path, label, and perhaps subject, split, start and end."""
+
+import os
+
+import numpy as np
+
+from crispgraph.core.errors import InputError
+from crispgraph.formats.files import split_name
+from crispgraph.formats.skeletons.folders import files_of_clip
+from crispgraph.formats.skeletons.headers import ROLES, find_roles
+from crispgraph.formats.skeletons.take import Entry, Log, Mark
+from crispgraph.formats.tables.table import read_table
+from crispgraph.formats.words import split_named, stated_split
+
+_SECONDS = "(time|times|s|secs?|seconds)"
+_ROLES = {
+    "path": ("(file|clip|relative)?path|file(name)?", "recording|clip|folder|sequence|video"),
+    "label": ROLES["label"],
+    "split": (*ROLES["split"], "set"),
+    "subject": (*ROLES["subject"], "person(id)?"),
+    "start": ("(start|begin|first|from)(frame)?|frame(start|begin)",),
+    "end": ("(end|stop|last|to)(frame)?|frame(end|stop)",),
+    "start_time": (f"(start|begin){_SECONDS}",),
+    "end_time": (f"(end|stop){_SECONDS}",),
+}
+_MOST_OTHER_COLUMNS = 12
+
+
+def manifest_columns(header: tuple[str, ...] | None) -> dict[str, int] | None:
+    """The column of each role if the table lists files, or None if it holds a recording."""
+    if header is None:
+        return None
+    roles = {role: columns[0] for role, columns in find_roles(header, _ROLES).items()}
+    names = [name.casefold() for name in header]
+    has_joints = any(name.replace("x", "y") in names for name in names if "x" in name)
+    if (
+        "path" not in roles
+        or has_joints
+        or len(list(filter(None, names))) > len(roles) + _MOST_OTHER_COLUMNS
+    ):
+        return None
+    return roles
+
+
+def manifest_entries(path: str, log: Log) -> list[Entry]:
+    """Rows that mark gestures in the same recording become one entry.
+
+    Without a label column, a file's folder is its label.
+    """
+    table = read_table(path)
+    roles = manifest_columns(table.header) or {}
+    in_seconds = "start" not in roles and "start_time" in roles
+    ends = [role + "_time" * in_seconds for role in ("start", "end")]
+    if {"start", "end", "start_time", "end_time"} & set(roles):
+        for role in sorted({"label", *ends} - set(roles)):
+            raise InputError(f"{table.source}, header: there is no {role!r} column. Add one.")
+    words = {role: table.body.words(column) for role, column in roles.items()}
+    spans = table.body.numbers([roles[role] for role in ends]) if ends[0] in roles else None
+    folder = os.path.dirname(table.source)
+    default_split = split_named(split_name(table.source)[0]) if "split" not in roles else None
+    entries: dict[tuple[object, ...], Entry] = {}
+
+    def add(row: int) -> None:
+        cell = {role: column[row] for role, column in words.items()}
+        place = f"{table.source}, {table.body.place(row)}"
+        relative = cell["path"].replace("\\", "/")
+        cell.setdefault("label", os.path.basename(os.path.dirname(relative)))
+        for role in ("path", "label", "subject"):
+            if cell.get(role) == "":
+                raise InputError(f"{place}: the {role} is missing. Fill it in, or remove the row.")
+        file = os.path.normpath(os.path.join(folder, relative))
+        split = stated_split(cell.get("split", ""), place) or default_split
+        has_span = spans is not None and not np.isnan(spans[row]).all()
+        key = (file, cell.get("subject"), split) if has_span else (row,)
+        if key not in entries:
+            try:
+                entries[key] = Entry(files_of_clip(file), cell["label"], cell.get("subject"), split)
+            except InputError as error:
+                raise InputError(f"{place}: {error}") from error
+        if spans is not None and has_span:
+            entry = entries[key]
+            entry.marks = entry.marks or []
+            start, end = spans[row].tolist()
+            entry.marks.append(Mark(cell["label"], start, end, place, in_seconds))
+
+    log.each(add, range(table.body.rows))
+    return list(entries.values())

@@ -1,0 +1,112 @@
+"""The store: a data set as one file, whose frames are memory-mapped instead of read.
+
+The file holds `MAGIC`, the float32 frames, the float64 times if there are any, a JSON index, and
+the index's place in 8 bytes. Numbers are little-endian.
+"""
+
+import json
+import math
+import os
+from typing import Any
+
+import numpy as np
+
+from crispgraph.core.errors import InputError
+from crispgraph.formats.skeletons.options import Expectation, ReadOptions
+from crispgraph.skeleton.dataset import Dataset
+from crispgraph.skeleton.layout import UNNAMED, Layout, name_key
+from crispgraph.skeleton.stored_clips import MappedFrames, StoredClips
+
+MAGIC = b"crispgraph store"
+FORMAT_VERSION = 1
+_TEXTS = ("labels", "sources", "subjects", "splits")
+
+
+def is_store(path: Any) -> bool:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
+def ending_of(data: Dataset, shape: tuple[int, ...], spans: list[tuple[int, int]]) -> bytes:
+    """What follows the frames, which have this shape, and in which the clips have these spans."""
+    times = np.concatenate(data.times or [np.empty(0)]).astype("<f8").tobytes()
+    index = {name: getattr(data, name) for name in (*_TEXTS, "reading", "notes")}
+    index |= {"format": FORMAT_VERSION, "shape": shape, "spans": spans}
+    index["layout"] = (data.layout or Layout.numbered(shape[1])).to_dict()
+    place = len(MAGIC) + 4 * math.prod(shape) + len(times)
+    return times + json.dumps(index).encode() + place.to_bytes(8, "little")
+
+
+def read_store(path: str, expect: Expectation | None, options: ReadOptions) -> Dataset:
+    try:
+        data = _open(path)
+    except (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError) as e:
+        raise InputError(
+            f"{path} is cut short, damaged or from a newer crispgraph ({e}). "
+            "Make it again with `crispgraph store`."
+        ) from e
+    # A model's other options have done their work if the skeletons agree.
+    wanted = {"window": options.window or None} if expect else options.to_dict()
+    for name, value in wanted.items():
+        if value not in (None, data.reading.get(name)):
+            raise InputError(
+                f"{path} was stored without this --{name.replace('_', '-')}, and cannot be read "
+                "another way. Give that option to `crispgraph store`."
+            )
+    if expect and not _fits(data, expect):
+        raise InputError(
+            f"{path} holds other joints or coordinates than the model's {len(expect.layout.joints)}"
+            f" in {expect.dimensions}D. Store the clips with the options of the training clips."
+        )
+    return data
+
+
+def _open(path: str) -> Dataset:
+    with open(path, "rb") as file:
+        end = file.seek(-8, os.SEEK_END)
+        place = int.from_bytes(file.read(), "little")
+        if place >= end:
+            raise ValueError("it has no index")
+        file.seek(place)
+        index = json.loads(file.read(end - place))
+    if index["format"] > FORMAT_VERSION:
+        raise ValueError(f"it has format {index['format']}")
+    frames = MappedFrames(os.path.abspath(path), len(MAGIC), tuple(index["shape"]))
+    spans, layout = np.array(index["spans"], dtype=np.int64), Layout.from_dict(index["layout"])
+    (starts, stops), texts = spans.T, {name: index[name] for name in _TEXTS}
+    if not (
+        ((starts >= 0) & (starts < stops) & (stops <= len(frames.array))).all()
+        and frames.array.shape[1:] in [(len(layout.joints), 2), (len(layout.joints), 3)]
+        and all(_are_texts(texts[name] or [], len(spans)) for name in _TEXTS[:2])
+        and all(texts[name] is None or _are_texts(texts[name], len(spans)) for name in _TEXTS[2:])
+    ):
+        raise ValueError("its index does not fit its frames")
+    times, after_frames = None, len(MAGIC) + frames.array.nbytes
+    if place != after_frames:
+        if place - after_frames != 8 * (count := int((stops - starts).sum())):
+            raise ValueError("its times do not fit its frames")
+        stamps = np.fromfile(path, "<f8", count, offset=after_frames)
+        times = np.split(stamps, np.cumsum(stops - starts)[:-1])
+    return Dataset(
+        StoredClips(frames, spans),
+        **texts,
+        layout=layout,
+        times=times,
+        notes=list(map(str, index["notes"])),
+        reading=ReadOptions.from_dict(index["reading"]).to_dict(),
+    )
+
+
+def _are_texts(values: Any, count: int) -> bool:
+    return isinstance(values, list) and len(values) == count and set(map(type, values)) == {str}
+
+
+def _fits(data: Dataset, expect: Expectation) -> bool:
+    own, wanted = data.layout or expect.layout, expect.layout
+    if data.clips[0].shape[1:] != (len(wanted.joints), expect.dimensions):
+        return False
+    if UNNAMED in (own.name, wanted.name):
+        return own.picked == wanted.picked
+    return list(map(name_key, own.joints)) == list(map(name_key, wanted.joints))

@@ -1,0 +1,107 @@
+"""Making a store from any data set, a part at a time."""
+
+import os
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from crispgraph.core.errors import InputError
+from crispgraph.core.writing import PathLike, draft_beside
+from crispgraph.formats.skeletons.datasets import dataset_of, read_dataset
+from crispgraph.formats.skeletons.loading import Loading
+from crispgraph.formats.skeletons.options import Expectation, Progress, ReadOptions
+from crispgraph.formats.skeletons.store import MAGIC, ending_of, is_store
+from crispgraph.formats.skeletons.take import Entry, Take
+from crispgraph.skeleton.dataset import Dataset
+from crispgraph.skeleton.stored_clips import MappedFrames
+
+PART_BYTES = 1 << 28
+
+
+def write_store(
+    data: PathLike, path: PathLike, *, progress: Progress | None = None, **options: Any
+) -> Dataset:
+    """Read `data` as `read_dataset` does, save it as a store at `path`, and open that.
+
+    Only `PART_BYTES` of files, or one file if that is larger, are in memory at once.
+    """
+    if is_store(data):
+        raise InputError(f"{data} is a store already. Use it as it is.")
+    if os.path.isfile(path) and not is_store(path):
+        raise InputError(f"{path} exists and is not a store. Choose another name.")
+    loading = Loading(ReadOptions.from_dict(options), None)
+    with draft_beside(Path(path)) as draft:
+        with draft.open("wb") as file:
+            file.write(MAGIC)
+            takes, stops = [], [0]
+            for take in _takes(loading, os.fspath(data), progress):
+                file.write(np.ascontiguousarray(take.values, "<f4").data)
+                stops.append(stops[-1] + len(take.values))
+                take.values = np.empty((0, *take.values.shape[1:]))
+                takes.append(take)
+            if not takes:
+                loading.finish(takes)
+            file.flush()
+            file.write(_ending(str(draft), takes, stops, loading))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    return read_dataset(path)
+
+
+def _takes(loading: Loading, data: str, progress: Progress | None) -> Iterator[Take]:
+    entries = loading.labelled_entries(data)
+    parts = _parts(entries)
+    if len(parts) < 2:
+        yield from loading.load(entries, progress)
+        return
+    # A sample settles the skeleton, and every part is then made to fit it.
+    trial = Loading(loading.options, None)
+    sample = _parts(random.Random(0).sample(entries, len(entries)))[0]
+    dimensions = trial.load(sample)[0].values.shape[2]
+    expect = Expectation(trial.layout, dimensions)
+    loading.options, loading.layout = trial.options, trial.layout
+    loading.log.notes += trial.log.notes
+    for number, part in enumerate(parts, 1):
+        reading = Loading(trial.options, expect)
+        try:
+            yield from reading.load(part)
+        except InputError:  # no clip of this part is sound, and its log says why
+            if not reading.log.problems:
+                raise
+        loading.log.problems += reading.log.problems
+        loading.log.notes += reading.log.notes
+        if progress:
+            progress(number, len(parts))
+
+
+def _parts(entries: list[Entry]) -> list[list[Entry]]:
+    parts: list[list[Entry]] = []
+    room = 0
+    for entry in entries:
+        size = 0
+        with suppress(OSError):  # reading will name the missing file
+            size = sum(map(os.path.getsize, entry.paths))
+        if not parts or size > room:
+            parts.append([])
+            room = PART_BYTES
+        parts[-1].append(entry)
+        room -= size
+    return parts
+
+
+def _ending(draft: str, takes: list[Take], stops: list[int], loading: Loading) -> bytes:
+    """Label and cut the takes where they lie in the file, so that each clip is a view of it."""
+    shape = (stops[-1], *takes[0].values.shape[1:])
+    frames = MappedFrames(draft, len(MAGIC), shape).array
+    for take, start, stop in zip(takes, stops, stops[1:], strict=False):
+        take.values = frames[start:stop]
+    data = dataset_of(takes, loading)
+    starts = [(clip.ctypes.data - frames.ctypes.data) // frames.strides[0] for clip in data.clips]
+    spans = [(start, start + len(clip)) for start, clip in zip(starts, data.clips, strict=True)]
+    takes.clear()  # Windows cannot rename a file that is mapped
+    return ending_of(data, shape, spans)

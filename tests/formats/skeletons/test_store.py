@@ -1,0 +1,93 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.utils import _safe_indexing
+
+import crispgraph as cg
+from crispgraph.formats.skeletons import store_writing
+from crispgraph.formats.skeletons.options import Expectation
+from crispgraph.formats.skeletons.store_writing import write_store
+from crispgraph.skeleton import resampled, stored_clips
+
+
+@pytest.fixture
+def folder(tmp_path, gestures):
+    for number, (clip, label, who) in enumerate(zip(*gestures, strict=True)):
+        (tmp_path / "data" / label).mkdir(parents=True, exist_ok=True)
+        clip = clip.copy()
+        clip[2:5, number % 21] = np.nan
+        np.save(tmp_path / "data" / label / f"subject{who}_{number}.npy", clip)
+    return tmp_path / "data"
+
+
+def assert_same(stored, read):
+    for name in ("labels", "sources", "subjects", "splits", "layout", "reading"):
+        assert getattr(stored, name) == getattr(read, name)
+    np.testing.assert_equal(list(stored.clips), read.clips)
+    np.testing.assert_equal(stored.times, read.times)
+
+
+@pytest.mark.parametrize("part_bytes", [1, 50_000, 1 << 28])
+@pytest.mark.parametrize("options", [{}, {"fps": 25, "joints": "0-8"}, {"window": 10}])
+def test_a_store_holds_what_reading_gives(folder, tmp_path, monkeypatch, part_bytes, options):
+    monkeypatch.setattr(store_writing, "PART_BYTES", part_bytes)
+    monkeypatch.setattr(stored_clips, "CLIPS_BETWEEN_RELEASES", 3)
+    assert_same(write_store(folder, tmp_path / "s", **options), cg.read_dataset(folder, **options))
+
+
+def test_marked_gestures_are_cut_out_of_whole_recordings(folder, tmp_path):
+    first, second = sorted(folder.glob("*/*.npy"))[:2]
+    rows = f"path,label,start,end\n{first},a,1,9\n{first},b,5,12\n{second},a,0,7\n"
+    (manifest := tmp_path / "manifest.csv").write_text(rows)
+    assert_same(write_store(manifest, tmp_path / "s"), cg.read_dataset(manifest))
+
+
+def test_broken_clips_of_every_part_are_listed_and_the_old_store_is_kept(
+    folder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(store_writing, "PART_BYTES", 30_000)
+    before = write_store(folder, tmp_path / "s")
+    (folder / "circle" / "a.npy").write_bytes(b"x" * 40_000)
+    np.save(folder / "wave" / "b.npy", np.ones((9, 7, 3)))
+    with pytest.raises(cg.InputError, match=r"(?s)a\.npy.*b\.npy"):
+        write_store(folder, tmp_path / "s")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["data", "s"]
+    assert cg.read_dataset(tmp_path / "s").sources == before.sources
+    assert write_store(folder, tmp_path / "s", skip_broken=True).sources == before.sources
+
+
+def test_mistakes_are_refused(folder, tmp_path):
+    data = write_store(folder, path := tmp_path / "s")
+    with pytest.raises(cg.InputError, match="not a store"):
+        write_store(folder, next(folder.glob("*/*.npy")))
+    with pytest.raises(cg.InputError, match="--joints"):
+        cg.read_dataset(path, joints="0-4")
+    with pytest.raises(cg.InputError, match="other joints"):
+        cg.read_dataset(path, expect=Expectation(data.layout, 2))
+    whole = path.read_bytes()
+    for damaged in (whole[:16], whole[:999], whole[:-1], whole.replace(b"[[0, ", b"[[-9,")):
+        (tmp_path / "bad").write_bytes(damaged)
+        with pytest.raises(cg.InputError, match="Make it again"):
+            cg.read_dataset(tmp_path / "bad")
+
+
+def test_folds_and_other_processes_get_positions_and_not_frames(folder, tmp_path):
+    clips = write_store(folder, tmp_path / "s").clips
+    sent = pickle.dumps(_safe_indexing(clips, np.array([7, 3])))
+    assert len(sent) < clips[7].nbytes / 4
+    np.testing.assert_equal(list(pickle.loads(sent)), [clips[7], clips[3]])
+
+
+@pytest.mark.parametrize("name", ["default", "paper"])
+def test_training_from_disk_gives_the_model_of_training_in_memory(
+    folder, tmp_path, monkeypatch, name
+):
+    def model_of(data):
+        model = cg.SkeletonClassifier(replace(cg.RECIPES[name], epochs=4, batch_size=16))
+        return model.fit(data.clips, data.labels).recognizer_.to_file().to_bytes()
+
+    expected = model_of(cg.read_dataset(folder))
+    monkeypatch.setattr(resampled, "MOST_KEPT_BYTES", 0)
+    assert model_of(write_store(folder, tmp_path / "s")) == expected
