@@ -1,28 +1,49 @@
 """Opening a saved model of any kind."""
 
-from importlib import import_module
+import pkgutil
 from typing import Any
 
 from crispgraph.core.errors import InputError
-from crispgraph.core.model_file import ModelFile
+from crispgraph.core.model_file import CHECKPOINT, ModelFile, damaged
 from crispgraph.core.writing import PathLike
 
-# Each module has a `load`, and is imported only for its own kind: skeleton models need no torch.
-_LOADERS = {
-    "skeleton": "crispgraph.skeleton.recognizer",
-    "node classifier": "crispgraph.graph_learning.loading",
-    "graph classifier": "crispgraph.graph_learning.loading",
-    "shape matcher": "crispgraph.shapes.matcher",
-    "matrix completer": "crispgraph.completion.completer",
+# Each class has a `from_file`, and is imported only for its own kind: not all of them need torch.
+_CLASSES = {
+    "skeleton": "skeleton.recognizer:Recognizer",
+    "node classifier": "graph_learning.node_classifier:NodeClassifier",
+    "graph classifier": "graph_learning.graph_classifier:GraphClassifier",
+    "shape matcher": "shapes.matcher:ShapeMatcher",
+    "matrix completer": "completion.completer:MatrixCompleter",
 }
+_SIGNS_OF_DAMAGE = (
+    AssertionError,
+    AttributeError,
+    LookupError,
+    OverflowError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 
 
 def load(path: PathLike) -> Any:
     """The saved estimator, or for skeletons a `Recognizer`. No code in the file is run."""
-    kind = ModelFile.read(path).kind
-    if not isinstance(kind, str) or kind not in _LOADERS:
+    return model_in(ModelFile.read(path), path)
+
+
+def model_in(file: ModelFile, path: PathLike) -> Any:
+    """`load`, for a file that has been read already."""
+    if file.kind == CHECKPOINT:
+        raise InputError(f"{path} is the checkpoint of unfinished training. Run that again.")
+    if not isinstance(file.kind, str) or file.kind not in _CLASSES:
         raise InputError(
-            f"{path} holds a model of kind {kind!r}, which this crispgraph does not know. "
+            f"{path} holds a model of kind {file.kind!r}, which this crispgraph does not know. "
             "Upgrade crispgraph to open it."
         )
-    return import_module(_LOADERS[kind]).load(path)
+    if file.kind == "matrix completer":
+        return pkgutil.resolve_name("crispgraph.completion.completer:load")(path)
+    model_class = pkgutil.resolve_name(f"crispgraph.{_CLASSES[file.kind]}")
+    try:
+        return model_class.from_file(file)
+    except _SIGNS_OF_DAMAGE as error:
+        raise damaged(path, str(error).partition("\n")[0]) from error

@@ -11,7 +11,8 @@ from crispgraph.cli.reading import with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import ModelFile
 from crispgraph.formats.skeletons.options import listed
-from crispgraph.skeleton.recognizer import KIND, load
+from crispgraph.loading import load
+from crispgraph.skeleton.recognizer import KIND
 
 LONGEST_SETTING = 60
 

@@ -15,6 +15,8 @@ from crispgraph.core.writing import PathLike, write_atomically
 
 FORMAT_VERSION = 1
 METADATA_KEY = "crispgraph"
+CHECKPOINT = "checkpoint"
+"""The kind of file that holds unfinished training."""
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from crispgraph.core.errors import InputError
-from crispgraph.core.model_file import ModelFile, damaged
+from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import PathLike
+from crispgraph.loading import model_in
 from crispgraph.mesh.mesh import Mesh, check_mesh
 from crispgraph.shapes.evaluation import evaluate_pairs, summary_of
 from crispgraph.shapes.fitting import Example, Fitting
@@ -29,7 +30,6 @@ from crispgraph.training.estimators import (
 )
 from crispgraph.training.loop import Progress
 
-KIND = "shape matcher"
 OBJECTIVES = ("labelling", "siamese")
 WORK_OF_A_STEP = 3e8
 WHITENING_EXAMPLES = 1000
@@ -49,6 +49,8 @@ class ShapeMatcher(BaseEstimator):
     Attributes:
         classes_: the template indices that the labels named.
     """
+
+    KIND = "shape matcher"
 
     def __init__(
         self,
@@ -159,7 +161,16 @@ class ShapeMatcher(BaseEstimator):
         """Write a safetensors file, which `crispgraph.load` opens."""
         check_is_fitted(self)
         arrays = stored_weights(self.network_) | {"classes": self.classes_}
-        ModelFile(KIND, {"parameters": stored_parameters(self)}, arrays).write(path)
+        ModelFile(self.KIND, {"parameters": stored_parameters(self)}, arrays).write(path)
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> Self:
+        model = cls(**file.settings["parameters"])
+        model.classes_ = file.arrays["classes"]
+        if model.classes_.ndim != 1 or model.classes_.dtype.kind != "i":
+            raise ValueError("its classes are not template indices")
+        model.network_ = restored(lambda: model._network(len(model.classes_)), file.arrays)
+        return model
 
     def _template(self) -> np.ndarray:
         return torch.nn.functional.normalize(self.network_.template.detach(), dim=1).numpy()
@@ -200,15 +211,9 @@ def _areas(mesh: Mesh) -> np.ndarray:
 
 def load(path: PathLike) -> ShapeMatcher:
     file = ModelFile.read(path)
-    if file.kind != KIND:
+    if file.kind != ShapeMatcher.KIND:
         raise InputError(
             f"{path} holds a {file.kind} model, not a shape matcher. "
             "`crispgraph --help` lists the commands for other kinds."
         )
-    try:
-        model = ShapeMatcher(**file.settings["parameters"])
-        model.classes_ = file.arrays["classes"]
-        model.network_ = restored(lambda: model._network(len(model.classes_)), file.arrays)
-    except (LookupError, RuntimeError, TypeError, ValueError) as error:
-        raise damaged(path, str(error).partition("\n")[0]) from error
-    return model
+    return model_in(file, path)

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from crispgraph.core.errors import InputError
-from crispgraph.core.model_file import ModelFile, damaged
+from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import PathLike
 from crispgraph.nn.wiring import is_crisp
 from crispgraph.skeleton.clips import as_clips, namer
@@ -200,17 +199,3 @@ class Recognizer:
         trial = self._outputs([np.ones((1, len(self.layout.joints), self.dimensions))], None)
         if len(trial[1]) < classes or not np.isfinite(self.readout.familiarity(*trial)):
             raise ValueError("its weights give no probabilities")
-
-
-def load(path: PathLike) -> Recognizer:
-    """Open a saved model. No code in the file is run, and torch is not imported."""
-    file = ModelFile.read(path)
-    if file.kind != KIND:
-        raise InputError(
-            f"{path} holds a {file.kind} model, not a skeleton recogniser. "
-            "`crispgraph --help` lists the commands for other kinds."
-        )
-    try:
-        return Recognizer.from_file(file)
-    except (AssertionError, LookupError, OverflowError, TypeError, ValueError) as error:
-        raise damaged(path, error) from error

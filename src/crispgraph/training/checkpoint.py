@@ -9,13 +9,12 @@ from typing import Any, Self
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.core.model_file import ModelFile
+from crispgraph.core.model_file import CHECKPOINT, ModelFile
 from crispgraph.core.writing import PathLike, check_writable
 from crispgraph.training.fingerprint import fingerprint
 from crispgraph.training.ranks import is_leader
 from crispgraph.training.state import flatten, set_state, state_of, unflatten
 
-KIND = "checkpoint"
 SECONDS_BETWEEN_SAVES = 30.0
 
 
@@ -73,7 +72,7 @@ class Checkpoint:
         if due:
             settings = {"run": self._run, "calls": [tree for tree, _ in self._calls]}
             merged = {name: array for _, own in self._calls for name, array in own.items()}
-            ModelFile(KIND, settings, merged).write(self.path)
+            ModelFile(CHECKPOINT, settings, merged).write(self.path)
             self._saved_at = time.monotonic()
 
     def _read(self, path: Path) -> None:
@@ -81,7 +80,7 @@ class Checkpoint:
             file = ModelFile.read(path)
         except InputError as error:
             raise self._refusal("is damaged, or is not a checkpoint") from error
-        if file.kind != KIND or "calls" not in file.settings:
+        if file.kind != CHECKPOINT or "calls" not in file.settings:
             raise InputError(f"{path} is a model, not a checkpoint. Name another checkpoint file.")
         if file.settings.get("run") != self._run:
             raise self._refusal(

@@ -65,6 +65,9 @@ def restored(build: Callable[[], Network], arrays: Mapping[str, np.ndarray]) -> 
     # On the meta device, the sizes that a file claims cost nothing until its arrays match.
     with torch.device("meta"):
         network = build()
-    weights = {name: torch.tensor(arrays[f"network.{name}"]) for name in network.state_dict()}
+    weights = {
+        name: torch.tensor(arrays[f"network.{name}"], dtype=blank.dtype)
+        for name, blank in network.state_dict().items()
+    }
     network.load_state_dict(weights, assign=True)
     return network.eval()
