@@ -1,10 +1,13 @@
 """Clips that stay in a memory-mapped file."""
 
 import mmap
+import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+
+from crispgraph.core.errors import InputError
 
 CLIPS_BETWEEN_RELEASES = 256
 
@@ -14,11 +17,26 @@ class MappedFrames:
 
     def __init__(self, path: str, offset: int, shape: tuple[int, ...]) -> None:
         self._place, self._reads = (path, offset, shape), 0
+        self._sound: set[tuple[int, int]] = set()
         with open(path, "rb") as file:  # noqa: PTH123
             self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self.array = np.ndarray(shape, "<f4", self._map, offset)
 
-    def clip(self, start: int, stop: int) -> np.ndarray:
+    def clip(self, start: int, stop: int, checksum: int) -> np.ndarray:
+        """Checked on first use, since opening must not wait for a pass over the whole file."""
+        if (start, stop) not in self._sound:
+            if self.checksum(start, stop) != checksum:
+                raise InputError(
+                    f"{self._place[0]} is damaged within frames {start:,} to {stop - 1:,}. "
+                    "Make it again with `crispgraph store`."
+                )
+            self._sound.add((start, stop))
+        return self._view(start, stop)
+
+    def checksum(self, start: int, stop: int) -> int:
+        return zlib.crc32(self._view(start, stop).data)
+
+    def _view(self, start: int, stop: int) -> np.ndarray:
         # Pages that have been read count as the process's own until it hands them back. The system
         # still caches them while it has room, and views of them stay valid.
         self._reads += 1
@@ -35,7 +53,7 @@ class StoredClips(Sequence[np.ndarray]):
     """Like a list of read-only clips. A slice or an array of positions selects without reading.
 
     Args:
-        spans: (clips, 2); each clip's first frame, and the one after its last.
+        spans: (clips, 3); each clip's first frame, the one after its last, and its checksum.
     """
 
     def __init__(self, frames: MappedFrames, spans: np.ndarray) -> None:
@@ -46,7 +64,9 @@ class StoredClips(Sequence[np.ndarray]):
 
     def __getitem__(self, chosen: Any) -> Any:
         spans = self.spans[chosen]
-        return self.frames.clip(*spans) if spans.ndim == 1 else StoredClips(self.frames, spans)
+        if spans.ndim == 1:
+            return self.frames.clip(*spans.tolist())
+        return StoredClips(self.frames, spans)
 
     @property
     def shape(self) -> tuple[int]:

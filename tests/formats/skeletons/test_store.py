@@ -73,6 +73,18 @@ def test_mistakes_are_refused(folder, tmp_path):
             cg.read_dataset(tmp_path / "bad")
 
 
+@pytest.mark.parametrize("value", [np.inf, 0.25])
+def test_a_changed_frame_is_refused_when_its_clip_is_used(folder, tmp_path, value):
+    sound = np.array(write_store(folder, tmp_path / "s").clips[1])
+    content = bytearray((tmp_path / "s").read_bytes())
+    content[20:24] = np.float32(value).tobytes()
+    (tmp_path / "bad").write_bytes(content)
+    clips = cg.read_dataset(tmp_path / "bad").clips
+    np.testing.assert_equal(clips[1], sound)
+    with pytest.raises(cg.InputError, match="bad is damaged within frames 0 to"):
+        clips[0]
+
+
 def test_folds_and_other_processes_get_positions_and_not_frames(folder, tmp_path):
     clips = write_store(folder, tmp_path / "s").clips
     sent = pickle.dumps(_safe_indexing(clips, np.array([7, 3])))

@@ -1,7 +1,7 @@
 """The store: a data set as one file, whose frames are memory-mapped instead of read.
 
 The file holds `MAGIC`, the float32 frames, the float64 times if there are any, a JSON index, and
-the index's place in 8 bytes. Numbers are little-endian.
+the index's place in 8 bytes. Numbers are little-endian. The index has a CRC-32 for each clip.
 """
 
 import json
@@ -29,7 +29,7 @@ def is_store(path: Any) -> bool:
         return file.read(len(MAGIC)) == MAGIC
 
 
-def ending_of(data: Dataset, shape: tuple[int, ...], spans: list[tuple[int, int]]) -> bytes:
+def ending_of(data: Dataset, shape: tuple[int, ...], spans: list[tuple[int, int, int]]) -> bytes:
     """What follows the frames, which have this shape, and in which the clips have these spans."""
     times = np.concatenate(data.times or [np.empty(0)]).astype("<f8").tobytes()
     index = {name: getattr(data, name) for name in (*_TEXTS, "reading", "notes")}
@@ -75,7 +75,7 @@ def _open(path: str) -> Dataset:
         raise ValueError(f"it has format {index['format']}")
     frames = MappedFrames(os.path.abspath(path), len(MAGIC), tuple(index["shape"]))
     spans, layout = np.array(index["spans"], dtype=np.int64), Layout.from_dict(index["layout"])
-    (starts, stops), texts = spans.T, {name: index[name] for name in _TEXTS}
+    (starts, stops, _), texts = spans.T, {name: index[name] for name in _TEXTS}
     if not (
         ((starts >= 0) & (starts < stops) & (stops <= len(frames.array))).all()
         and frames.array.shape[1:] in [(len(layout.joints), 2), (len(layout.joints), 3)]
@@ -88,6 +88,8 @@ def _open(path: str) -> Dataset:
         if place - after_frames != 8 * (count := int((stops - starts).sum())):
             raise ValueError("its times do not fit its frames")
         stamps = np.fromfile(path, "<f8", count, offset=after_frames)
+        if not np.isfinite(stamps).all():
+            raise ValueError("its times are not finite")
         times = np.split(stamps, np.cumsum(stops - starts)[:-1])
     return Dataset(
         StoredClips(frames, spans),

@@ -97,11 +97,13 @@ def _parts(entries: list[Entry]) -> list[list[Entry]]:
 def _ending(draft: str, takes: list[Take], stops: list[int], loading: Loading) -> bytes:
     """Label and cut the takes where they lie in the file, so that each clip is a view of it."""
     shape = (stops[-1], *takes[0].values.shape[1:])
-    frames = MappedFrames(draft, len(MAGIC), shape).array
+    mapped = MappedFrames(draft, len(MAGIC), shape)
+    frames = mapped.array
     for take, start, stop in zip(takes, stops, stops[1:], strict=False):
         take.values = frames[start:stop]
     data = dataset_of(takes, loading)
     starts = [(clip.ctypes.data - frames.ctypes.data) // frames.strides[0] for clip in data.clips]
-    spans = [(start, start + len(clip)) for start, clip in zip(starts, data.clips, strict=True)]
+    ends = [(start, start + len(clip)) for start, clip in zip(starts, data.clips, strict=True)]
+    spans = [(start, stop, mapped.checksum(start, stop)) for start, stop in ends]
     takes.clear()  # Windows cannot rename a file that is mapped
     return ending_of(data, shape, spans)
