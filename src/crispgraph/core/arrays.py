@@ -1,6 +1,6 @@
-"""Helpers for code that is written once and run by both NumPy and torch.
+"""Helpers for code that is written once and run by NumPy, by torch and by the ONNX writer.
 
-Such code takes an array API namespace, by convention `xp`, and imports neither.
+Such code takes an array API namespace, by convention `xp`, and imports none of them.
 """
 
 from typing import Any

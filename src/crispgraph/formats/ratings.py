@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from crispgraph.core.writing import PathLike
-from crispgraph.formats.graphs.tables import _filled, _ids
 from crispgraph.formats.ratings_movielens import read_movielens
-from crispgraph.formats.skeletons.headers import find_roles
+from crispgraph.formats.tables.columns import filled_columns as _filled
+from crispgraph.formats.tables.columns import find_roles
+from crispgraph.formats.tables.columns import ids_in as _ids
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.tables.table import Table, read_table
 

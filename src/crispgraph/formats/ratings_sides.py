@@ -8,10 +8,13 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike
-from crispgraph.formats.graphs.tables import _filled, _ids, _words, read_edges
+from crispgraph.formats.graphs.tables import read_edges
 from crispgraph.formats.ratings import ROLES
 from crispgraph.formats.ratings_movielens import CODED_CATEGORIES, read_movielens
-from crispgraph.formats.skeletons.headers import find_roles
+from crispgraph.formats.tables.columns import filled_columns as _filled
+from crispgraph.formats.tables.columns import find_roles
+from crispgraph.formats.tables.columns import ids_in as _ids
+from crispgraph.formats.tables.columns import words_in as _words
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.tables.table import Table, read_table
 from crispgraph.graph.graph import Graph

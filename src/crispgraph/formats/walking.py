@@ -26,7 +26,7 @@ def walk(root: str, descend: bool = True) -> list[str]:
         except OSError as error:
             raise InputError(f"{folder} cannot be read: {error.strerror}. Check it.") from error
         if len(items) > 1:
-            items.sort(key=lambda item: natural_key(item.name))
+            items.sort(key=lambda item: _natural_key(item.name))
         folders = []
         for item in items:
             if not item.is_dir():
@@ -48,5 +48,5 @@ def _leads_back(target: str, visited: tuple[str, ...]) -> bool:
     return any((folder + os.sep).startswith(target.rstrip(os.sep) + os.sep) for folder in visited)
 
 
-def natural_key(name: str) -> list[str | int]:
+def _natural_key(name: str) -> list[str | int]:
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))]

@@ -74,5 +74,5 @@ def borrow(xp: Namespace, values: Array, known: Array, closeness: Array) -> Arra
 
 
 def _above_zero(xp: Namespace, weights: Array) -> Array:
-    # Adding a tiny number would do, but the ONNX optimiser takes it for zero and drops it.
+    # Adding a tiny number would do, but an ONNX optimiser may take it for zero and drop it.
     return xp.clip(weights, FAINT**3, None)

@@ -1,17 +1,23 @@
 """Tables of edges, and tables of nodes with their features, labels and splits. Ids are text."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.tables.coding import Coded
+from crispgraph.formats.tables.columns import (
+    complete_numbers,
+    filled_columns,
+    first_rows,
+    ids_in,
+    words_in,
+)
 from crispgraph.formats.tables.numbers import MISSING, to_number
 from crispgraph.formats.tables.table import Table, read_table
 from crispgraph.formats.words import split_named
+from crispgraph.skeleton.layout import name_key
 
 _ID = r"(node|vertex|paper|user|page)?(id|name)?"
 _ROLES = {
@@ -22,8 +28,6 @@ _ROLES = {
     "label": r"(node|class)?labels?|class|category",
     "split": r"split|set|subset",
 }
-_FLOAT = re.compile(r"-?\d+\.0+|-?\d(\.\d+)?[eE]\+\d\d")
-_NO_ID = {"", "-", "NaN", "nan", "n/a", "N/A", "#N/A"}
 _UNLABELLED = MISSING - {"none", "na"}
 
 
@@ -47,7 +51,7 @@ class NodeTable:
 
 
 def _column(header: Sequence[str] | None, role: str) -> int | None:
-    keys = (re.sub(r"[\W_]", "", name).casefold() for name in header or ())
+    keys = map(name_key, header or ())
     return next((i for i, key in enumerate(keys) if re.fullmatch(_ROLES[role], key)), None)
 
 
@@ -73,42 +77,10 @@ def _is_node_header(cells: Sequence[str], typical: Sequence[str] | None) -> bool
     return names_id or names_label or not cells[0] or _words_over_numbers(cells[1:], typical[1:])
 
 
-def _filled(table: Table) -> list[int]:
-    return [column for column in range(table.body.width) if not table.body.is_blank(column)]
-
-
-def _one_spelling(word: str) -> str:
-    """For accents, and for whole numbers that a program wrote as floats."""
-    if _FLOAT.fullmatch(word) and abs(float(word)) < 1e11 and float(word).is_integer():
-        return str(int(float(word)))
-    return unicodedata.normalize("NFC", word)
-
-
-def _words(table: Table, column: int) -> Coded:
-    return table.body.coded(column).merged(_one_spelling, rename=True)
-
-
-def _ids(table: Table, column: int) -> list[str]:
-    ids = _words(table, column)
-    if marks := _NO_ID.intersection(ids.names):
-        row = min(map(ids.words().index, marks))
-        raise table.error(row, "an id is missing. Fill it in, or remove the row.")
-    return ids.words()
-
-
-def complete_numbers(table: Table, columns: Sequence[int] | None = None) -> np.ndarray:
-    """These columns, or all that are not empty, with no value missing."""
-    columns = _filled(table) if columns is None else columns
-    values = table.body.numbers(columns)
-    for row, place in np.argwhere(~np.isfinite(values))[:1]:
-        raise table.error(row, f"column {columns[place] + 1} has no number. Fill it in.")
-    return values
-
-
 def read_edges(path: str, known: Collection[str], notes: list[str]) -> EdgeTable:
     """Source, target and perhaps weight: by name, or else in that order. `known` are node ids."""
     table = read_table(path, _is_edge_header)
-    header, columns = table.header, _filled(table)
+    header, columns = table.header, filled_columns(table)
     source, target, weight = (_column(header, role) for role in ("source", "target", "weight"))
     if source is None or target is None:
         columns = [column for column in columns if not header or header[column]]
@@ -123,7 +95,7 @@ def read_edges(path: str, known: Collection[str], notes: list[str]) -> EdgeTable
     if header and (others := [header[c] for c in columns if c not in (source, target, weight)]):
         listed = ", ".join(map(repr, others))
         notes.append(f"{path}: not using {listed}. Weights go in a column named 'weight'.")
-    sources, targets = _ids(table, source), _ids(table, target)
+    sources, targets = ids_in(table, source), ids_in(table, target)
     weights = None if weight is None else complete_numbers(table, [weight])[:, 0]
     first = 0
     if not header and weights is None and _starts_with_names(table, sources, targets, known):
@@ -151,7 +123,7 @@ def _starts_with_names(
 def read_nodes(path: str, holds_features: bool, notes: list[str]) -> NodeTable:
     """An id, then features or a label. Columns named label and split are never features."""
     table = read_table(path, _is_node_header)
-    header, filled = table.header, _filled(table)
+    header, filled = table.header, filled_columns(table)
     identity = _column(header, "id") or 0
     label, split = _column(header, "label"), _column(header, "split")
     rest = [c for c in filled if c not in (identity, label, split) and (not header or header[c])]
@@ -172,13 +144,10 @@ def read_nodes(path: str, holds_features: bool, notes: list[str]) -> NodeTable:
         listed = ", ".join(repr(header[column]) for column in texts)
         notes.append(f"{path}: not using {listed}. Features are numbers, and these hold text.")
 
-    ids, rows = _ids(table, identity), dict[str, int]()
-    for row, id in enumerate(ids):
-        if rows.setdefault(id, row) != row and table.body.row(row) != table.body.row(rows[id]):
-            earlier = table.body.place(rows[id])
-            raise table.error(row, f"{id!r} has other values on {earlier}. Keep one of the two.")
+    ids = ids_in(table, identity)
+    first_rows(table, ids)
     uses_features = holds_features and rest
-    words = [] if label is None else _words(table, label).words()
+    words = [] if label is None else words_in(table, label).words()
     return NodeTable(
         table,
         ids,

@@ -7,7 +7,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
 from crispgraph.formats.graphs.data import GraphsData
-from crispgraph.formats.graphs.tables import complete_numbers
+from crispgraph.formats.tables.columns import complete_numbers
 from crispgraph.formats.tables.table import Table, read_table
 from crispgraph.graph.graph import Graph
 

@@ -10,6 +10,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike
 from crispgraph.formats.files import load_npy, split_name
+from crispgraph.formats.tables.columns import filled_columns
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.tables.table import HeaderTest, read_table
 
@@ -93,8 +94,7 @@ def _read_indices(path: PathLike, widths: tuple[int, ...], remedy: str) -> _Indi
         rows = _Indices(path, values, lambda row: f"row {row}")
     else:
         table = read_table(path, _words_above_all_numbers())
-        columns = [column for column in range(table.body.width) if not table.body.is_blank(column)]
-        values = table.body.numbers(_named(table.header) or columns)
+        values = table.body.numbers(_named(table.header) or filled_columns(table))
         rows = _Indices(path, values, table.body.place)
     if values.shape[1] not in widths:
         raise InputError(f"{path} has {values.shape[1]} values in a row. Give {remedy}.")

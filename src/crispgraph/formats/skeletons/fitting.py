@@ -10,10 +10,10 @@ from crispgraph.formats.skeletons.matching import ABSENT, choose_layout, positio
 from crispgraph.formats.skeletons.options import MAX_PEOPLE, Expectation, ReadOptions
 from crispgraph.formats.skeletons.take import Log, Take
 from crispgraph.formats.skeletons.unseen import blank_unseen, blank_unsure, find_origins
+from crispgraph.skeleton.clips import LARGEST_COORDINATE
 from crispgraph.skeleton.identity import keep_identities
 from crispgraph.skeleton.layout import Layout
 
-MAX_COORDINATE = 1e15
 # A third person who is there for less of a clip than this is a passer-by or a false detection.
 _LASTING_SHARE = 0.25
 
@@ -76,11 +76,11 @@ class _Aligner:
                 f"{self.dimensions} are needed. {remedy}"
             )
         values = values[..., : self.dimensions].astype(np.float32, order="C")
-        if (abs(values) > MAX_COORDINATE).any():
-            frame = np.argwhere(abs(values) > MAX_COORDINATE)[0, 0]
+        if (abs(values) > LARGEST_COORDINATE).any():
+            frame = np.argwhere(abs(values) > LARGEST_COORDINATE)[0, 0]
             raise InputError(
                 f"{take.source}, frame {frame}: a coordinate is infinite or beyond "
-                f"{MAX_COORDINATE:.0e}. Write NaN for a joint that was not seen."
+                f"{LARGEST_COORDINATE:.0e}. Write NaN for a joint that was not seen."
             )
         if take.confidence is not None:
             blank_unsure(values, take.confidence, self.options.min_confidence)

@@ -9,7 +9,7 @@ from itertools import count
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.options import listed
-from crispgraph.skeleton.layout import name_key
+from crispgraph.formats.tables.columns import find_roles
 
 _NUMBERED = "(id|idx|index|no|nr|num|number|name)?"
 _CONFIDENCE = "visibility|vis|confidence|conf|score|likelihood|probability|prob|presence|v|c|p|s"
@@ -65,18 +65,6 @@ class Columns:
     coordinates: list[int]
     confidences: list[int]
     rest: list[int]
-
-
-def find_roles(header: Sequence[str], roles: dict[str, tuple[str, ...]]) -> dict[str, list[int]]:
-    """The columns that could fill each role, best first. No column fills two."""
-    keys = dict(enumerate(map(name_key, header)))
-    found: dict[str, list[int]] = {}
-    for role, patterns in roles.items():
-        for pattern in map(re.compile, patterns):
-            for column in [column for column, key in keys.items() if pattern.fullmatch(key)]:
-                found.setdefault(role, []).append(column)
-                del keys[column]
-    return found
 
 
 @lru_cache(maxsize=64)

@@ -12,7 +12,6 @@ from crispgraph.formats.skeletons.folders import (
     folder_entries,
     recordings_among,
     series,
-    walk,
 )
 from crispgraph.formats.skeletons.manifest import manifest_columns, manifest_entries
 from crispgraph.formats.skeletons.official import official_entries
@@ -20,6 +19,7 @@ from crispgraph.formats.skeletons.options import ReadOptions, listed
 from crispgraph.formats.skeletons.readers import read_entries
 from crispgraph.formats.skeletons.take import Entry, Log
 from crispgraph.formats.tables.table import read_header
+from crispgraph.formats.walking import walk
 
 _MANIFEST_NAME = re.compile(
     r"manifest|label|annotation|metadata|index|train|test|val", re.IGNORECASE

@@ -7,8 +7,9 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.folders import files_of_clip
-from crispgraph.formats.skeletons.headers import ROLES, find_roles
+from crispgraph.formats.skeletons.headers import ROLES
 from crispgraph.formats.skeletons.take import Entry, Log, Mark
+from crispgraph.formats.tables.columns import find_roles
 from crispgraph.formats.tables.table import read_table
 from crispgraph.formats.words import split_named, stated_split
 

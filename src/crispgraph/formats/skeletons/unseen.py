@@ -37,9 +37,8 @@ def blank_unseen(points: np.ndarray, layout: Layout, zeros_are_real: bool = Fals
         sizes += magnitudes[..., 2]
     seen = sizes >= 0 if zeros_are_real else sizes > 0
     for origin in layout.origins or ():
-        seen[..., origin] |= (sizes[..., origin] == 0) & seen[..., _neighbours(layout, origin)].any(
-            -1
-        )
+        is_attached = seen[..., _neighbours(layout, origin)].any(-1)
+        seen[..., origin] |= (sizes[..., origin] == 0) & is_attached
     points.reshape(seen.size, -1)[(~seen).ravel().nonzero()[0]] = np.nan
     return bool(seen.any())
 

@@ -74,9 +74,9 @@ class Cells:
         """The start and end of every cell, as (rows, width, 2)."""
         data = np.frombuffer(self._data, np.uint8)
         spaced = separator == WHITESPACE
-        ends = (data <= 32 if spaced else (data == ord(separator)) | (data == _NEWLINE)).nonzero()[
-            0
-        ]
+        is_end = data <= 32 if spaced else (data == ord(separator)) | (data == _NEWLINE)
+        ends = is_end.nonzero()[0]
+        del is_end  # as large as the file
         bounds = np.empty((len(ends), 2), np.int32)
         bounds[:, 1] = ends
         bounds[0, 0] = 0

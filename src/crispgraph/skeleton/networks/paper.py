@@ -10,9 +10,8 @@ from crispgraph.skeleton.recipes import Recipe
 def describe(xp: Namespace, chunks: Array, anatomy: Mapping[str, Array]) -> Array:
     """The signal (joints, coordinates × chunks, clips): each chunk's pose, centred and scaled."""
     coordinates, joints, steps = chunks.shape[:3]
-    poses = (chunks - xp.mean(chunks, axis=1, keepdims=True)) / bones_and_size(xp, chunks, anatomy)[
-        2
-    ]
+    centred = chunks - xp.mean(chunks, axis=1, keepdims=True)
+    poses = centred / bones_and_size(xp, chunks, anatomy)[2]
     return xp.reshape(xp.permute_dims(poses, (1, 0, 2, 3)), (joints, coordinates * steps, -1))
 
 
