@@ -89,7 +89,12 @@ __getattr__ = lazy_attributes(
         "read_meshes": "formats.meshes.folders",
         "read_ratings": "formats.ratings",
         "read_untrimmed": "formats.skeletons.datasets",
-        "write_store": "formats.skeletons.store_writing",
         "write_mesh": "formats.meshes.files",
+        "write_store": "formats.skeletons.store_writing",
     },
 )
+
+
+def __dir__() -> list[str]:
+    """So that a prompt completes the names that are not imported yet."""
+    return sorted({*__all__, *globals()})

@@ -131,3 +131,11 @@ def test_bad_training_input_is_named(herd):
     ]:
         with pytest.raises(cg.InputError, match=message):
             cg.ShapeMatcher(**settings).fit(*arguments)
+
+
+def test_settings_changed_after_fitting_wait_for_the_next_fit(herd, tmp_path):
+    model, mesh = cg.ShapeMatcher(steps=2).fit(*herd), herd[0][0]
+    before = model.describe(mesh)
+    model.set_params(architecture="monet", objective="siamese").save(tmp_path / "model")
+    assert_allclose(model.describe(mesh), before)
+    assert_allclose(cg.load(tmp_path / "model").describe(mesh), before)

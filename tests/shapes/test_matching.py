@@ -45,7 +45,12 @@ def test_every_vertex_is_matched_and_only_to_the_surface():
 
 
 @pytest.mark.parametrize(
-    ("landmarks", "message"), [([1, 2], "shape"), ([[0, 40]], "target landmarks .* out of range")]
+    ("landmarks", "message"),
+    [
+        ([1, 2], "shape"),
+        ([[0, 40]], "target landmarks .* out of range"),
+        ([[3, 1], [3, 2]], "vertex 3 to two places"),
+    ],
 )
 def test_bad_landmarks(landmarks, message):
     with pytest.raises(cg.InputError, match=message):

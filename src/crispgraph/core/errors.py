@@ -1,12 +1,18 @@
 """The error that every mistake in a user's input raises."""
 
 from collections.abc import Sequence
+from numbers import Integral
 
 LISTED_PROBLEMS = 50
 
 
 class InputError(ValueError):
     """A mistake in the input. The message names the file, the place and the remedy."""
+
+
+def check_whole(name: str, value: object, lowest: int) -> None:
+    if not (isinstance(value, Integral) and int(value) >= lowest):
+        raise InputError(f"{name} must be a whole number of at least {lowest}, not {value!r}.")
 
 
 def raise_together(problems: Sequence[str], heading: str) -> None:

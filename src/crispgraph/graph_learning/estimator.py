@@ -63,6 +63,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         with seeded_run(self, work, checkpoint, data) as (device, seed, saved):
             yield device, np.random.default_rng(seed), saved
         self.network_.cpu().eval()
+        self._parameters = stored_parameters(self)
 
     def _check_width(self, columns: int) -> None:
         if columns != self.n_features_in_:
@@ -82,7 +83,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         """Write a safetensors file, which `crispgraph.load` opens."""
         check_is_fitted(self, "network_")
         settings = {
-            "parameters": stored_parameters(self),
+            "parameters": self._parameters,
             "classes": self.classes_.tolist(),
             "architecture": self.architecture_,
             "features": self.n_features_in_,
@@ -97,6 +98,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         if settings["parameters"].get("layers", 0) > len(arrays):
             raise ValueError("it has fewer arrays than layers")
         model = cls(**settings["parameters"])
+        model._parameters = stored_parameters(model)
         model.classes_, model.n_features_in_ = np.array(settings["classes"]), settings["features"]
         model.architecture_, model.reading_ = settings["architecture"], settings["reading"]
         model.validation_score_ = settings["validation_score"]

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.progress import Progress, silent
 from crispgraph.core.writing import PathLike
 from crispgraph.graph.batch import GraphBatch
 from crispgraph.graph.graph import Graph, check_graph
@@ -18,7 +19,7 @@ from crispgraph.graph_learning.estimator import Estimator, Run
 from crispgraph.graph_learning.features import Scaling, as_features, dense
 from crispgraph.graph_learning.graph_networks import LAYERS, GraphNetwork
 from crispgraph.training import labels as labelling
-from crispgraph.training.loop import Progress, train
+from crispgraph.training.loop import train
 from crispgraph.training.ranks import my_share
 from crispgraph.training.rates import constant
 from crispgraph.training.rounds import Rounds
@@ -104,7 +105,7 @@ class GraphClassifier(Estimator):
             self.scaling_, self.architecture_ = Scaling.standard(nodes), self.architecture
             examples = self._scaled(examples)
             networks, right = self._build(self.architecture).to(device), []
-            report, total = progress or (lambda *_: None), len(masks) * self.epochs
+            report, total = progress or silent, len(masks) * self.epochs
             for member, (network, held_out) in enumerate(zip(networks, masks, strict=True)):
                 done = count(member * self.epochs + 1)
                 on_epoch = lambda done=done: report(next(done), total)  # noqa: E731

@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.progress import Progress, silent
 from crispgraph.core.writing import PathLike
 from crispgraph.graph.graph import Graph, check_graph
 from crispgraph.graph_learning.estimator import Estimator
@@ -19,7 +20,6 @@ from crispgraph.graph_learning.node_networks import RECIPES, NodeNetwork, Recipe
 from crispgraph.nn.layers.base import Signal
 from crispgraph.nn.sparse.matrix import SparseMatrix
 from crispgraph.training import labels as labelling
-from crispgraph.training.loop import Progress
 
 CANDIDATES = ("diffusion", "powers")
 FEWEST_HELD_OUT = 5
@@ -98,7 +98,7 @@ class NodeClassifier(Estimator):
             recipes = {name: self._recipe(name) for name in names[: None if held_out.any() else 1]}
             repeats = validation is None and bool(held_out.any())
             lengths, done = [recipe.epochs for recipe in recipes.values()], count(1)
-            total, report = sum(lengths) + repeats * max(lengths), progress or (lambda *_: None)
+            total, report = sum(lengths) + repeats * max(lengths), progress or silent
 
             self.classes_, self.n_features_in_ = classes, matrix.shape[1]
             self.scaling_ = Scaling.suited_to(matrix)

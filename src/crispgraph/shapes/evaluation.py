@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.progress import Progress
 from crispgraph.mesh.mesh import Mesh
 from crispgraph.shapes.labels import checked_labels, label_centres
 from crispgraph.shapes.matching import match_meshes
@@ -56,7 +57,7 @@ def evaluate_pairs(
     labels: Sequence[ArrayLike] | None,
     describe: Callable[[Mesh], np.ndarray] | None,
     refine: bool | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> list[PairResult]:
     """Match each mesh to each later one, and score the labels that the two share.
 

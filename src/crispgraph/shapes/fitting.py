@@ -8,9 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from crispgraph.core.progress import Progress
 from crispgraph.shapes.network import Architecture, DescriptorNetwork, Shape
 from crispgraph.training.checkpoint import Checkpoint
-from crispgraph.training.loop import Progress, train
+from crispgraph.training.loop import train
 from crispgraph.training.muon import Muon
 from crispgraph.training.ranks import rank_and_count
 from crispgraph.training.rates import warm_up_then_decay

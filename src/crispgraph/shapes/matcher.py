@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import ModelFile
+from crispgraph.core.progress import Progress, silent
 from crispgraph.core.writing import PathLike
 from crispgraph.loading import model_in
 from crispgraph.mesh.mesh import Mesh, check_mesh
@@ -28,7 +29,6 @@ from crispgraph.training.estimators import (
     stored_parameters,
     stored_weights,
 )
-from crispgraph.training.loop import Progress
 
 OBJECTIVES = ("labelling", "siamese")
 WORK_OF_A_STEP = 3e8
@@ -85,7 +85,7 @@ class ShapeMatcher(BaseEstimator):
         classes, kept, targets = self._encode(meshes, checked_labels(meshes, labels))
         steps = self.steps or round(design.steps * math.sqrt(max(len(kept), 10) / 80))
         data = [(mesh.vertices, mesh.faces) for mesh in kept], targets
-        report = progress or (lambda done, total: None)
+        report = progress or silent
         with seeded_run(self, WORK_OF_A_STEP, checkpoint, data) as (device, seed, saved):
             examples = []
             for mesh, rows in zip(kept, targets, strict=True):
@@ -101,6 +101,7 @@ class ShapeMatcher(BaseEstimator):
             fitting = Fitting(network, design, examples, len(classes), seed)
             fitting.run(steps, lambda done, _: report(len(kept) + done, len(kept) + steps), saved)
         self.classes_, self.network_ = classes, network.cpu().eval()
+        self._parameters = stored_parameters(self)
         return self
 
     def transform(self, mesh: Mesh) -> np.ndarray:
@@ -108,7 +109,7 @@ class ShapeMatcher(BaseEstimator):
         check_is_fitted(self)
         check_mesh(mesh)
         with torch.no_grad():
-            return self.network_(Shape.of(mesh, self._design(), torch.device("cpu"))).numpy()
+            return self.network_(Shape.of(mesh, self._trained_design, torch.device("cpu"))).numpy()
 
     def predict(self, mesh: Mesh) -> np.ndarray:
         """Each vertex's likeliest template index."""
@@ -120,7 +121,7 @@ class ShapeMatcher(BaseEstimator):
     def describe(self, mesh: Mesh) -> np.ndarray:
         """What `match` compares: `transform`, which a patch network draws halfway to its label."""
         descriptors, template = self.transform(mesh), self._template()
-        if len(template) and self._design().on_patches:
+        if len(template) and self._trained_design.on_patches:
             return (descriptors + template[nearest(descriptors, template)]) / 2
         return descriptors
 
@@ -161,16 +162,21 @@ class ShapeMatcher(BaseEstimator):
         """Write a safetensors file, which `crispgraph.load` opens."""
         check_is_fitted(self)
         arrays = stored_weights(self.network_) | {"classes": self.classes_}
-        ModelFile(self.KIND, {"parameters": stored_parameters(self)}, arrays).write(path)
+        ModelFile(self.KIND, {"parameters": self._parameters}, arrays).write(path)
 
     @classmethod
     def from_file(cls, file: ModelFile) -> Self:
         model = cls(**file.settings["parameters"])
+        model._parameters = stored_parameters(model)
         model.classes_ = file.arrays["classes"]
         if model.classes_.ndim != 1 or model.classes_.dtype.kind != "i":
             raise ValueError("its classes are not template indices")
         model.network_ = restored(lambda: model._network(len(model.classes_)), file.arrays)
         return model
+
+    @property
+    def _trained_design(self) -> Architecture:
+        return ARCHITECTURES[self._parameters["architecture"]]
 
     def _template(self) -> np.ndarray:
         return torch.nn.functional.normalize(self.network_.template.detach(), dim=1).numpy()

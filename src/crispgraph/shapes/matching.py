@@ -53,9 +53,13 @@ def _checked_landmarks(landmarks: ArrayLike | None, source: Mesh, target: Mesh) 
             "each row."
         )
     sources, targets = pairs.reshape(-1, 2).T.tolist()
-    return np.column_stack(
+    pairs = np.column_stack(
         [
             checked_indices(sources, source.n_vertices, "source landmarks"),
             checked_indices(targets, target.n_vertices, "target landmarks"),
         ]
     )
+    vertices, partners = np.unique(np.unique(pairs, axis=0)[:, 0], return_counts=True)
+    for vertex in vertices[partners > 1][:1]:
+        raise InputError(f"The landmarks send source vertex {vertex} to two places. Keep one.")
+    return pairs

@@ -10,6 +10,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.progress import Progress
 from crispgraph.core.writing import PathLike
 from crispgraph.skeleton.bones import bones_of
 from crispgraph.skeleton.clips import as_clips, check_values, namer
@@ -24,7 +25,6 @@ from crispgraph.skeleton.stream import Stream
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.device import running_on
 from crispgraph.training.labels import encode_all, validation_mask
-from crispgraph.training.loop import Progress
 
 CURVE_POINTS = 50
 

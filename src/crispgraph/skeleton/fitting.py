@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from crispgraph.core.progress import Progress
 from crispgraph.skeleton.anatomy import measure_anatomy
 from crispgraph.skeleton.calibration import best_sharpness
 from crispgraph.skeleton.clips import Namer
@@ -23,7 +24,7 @@ from crispgraph.skeleton.symmetry import find_symmetries
 from crispgraph.skeleton.trainable import TrainableNetwork
 from crispgraph.skeleton.windows import Batch, Windows
 from crispgraph.training.checkpoint import Checkpoint
-from crispgraph.training.loop import Progress, train
+from crispgraph.training.loop import train
 from crispgraph.training.rates import LossSpeedRule, warm_up_then_decay
 from crispgraph.training.rounds import Rounds
 

@@ -8,11 +8,11 @@ from sklearn.base import clone
 from sklearn.model_selection import GroupKFold
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.progress import Progress
 from crispgraph.core.writing import PathLike
 from crispgraph.skeleton.classifier import SkeletonClassifier
 from crispgraph.skeleton.dataset import Dataset
 from crispgraph.skeleton.evaluation import Evaluation
-from crispgraph.training.loop import Progress
 
 Fold = tuple[np.ndarray, np.ndarray]
 

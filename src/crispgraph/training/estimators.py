@@ -10,7 +10,7 @@ import torch
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
-from crispgraph.core.errors import InputError
+from crispgraph.core.errors import check_whole
 from crispgraph.core.writing import PathLike
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.device import default_generators, running_on
@@ -20,9 +20,8 @@ Network = TypeVar("Network", bound=torch.nn.Module)
 
 def check_counts(estimator: BaseEstimator, *names: str) -> None:
     for name in names:
-        value = getattr(estimator, name, None)
-        if value is not None and not (isinstance(value, Integral) and int(value) >= 1):
-            raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
+        if (value := getattr(estimator, name, None)) is not None:
+            check_whole(name, value, 1)
 
 
 @contextmanager
@@ -46,7 +45,10 @@ def seeded_run(
 
 
 def stored_parameters(estimator: BaseEstimator) -> dict[str, Any]:
-    """Those that JSON can hold, and that mean the same on another machine."""
+    """Those that JSON can hold, and that mean the same on another machine.
+
+    Take them when fitting ends: after a `set_params`, they would not describe the network.
+    """
     return {
         name: int(value) if isinstance(value, Integral) else value
         for name, value in estimator.get_params().items()

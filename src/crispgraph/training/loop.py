@@ -6,14 +6,12 @@ from typing import Any
 
 import torch
 
+from crispgraph.core.progress import Progress
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.device import default_generators
 from crispgraph.training.parallel import Together
 from crispgraph.training.ranks import rank_and_count
 from crispgraph.training.rates import RateRule
-
-Progress = Callable[[int, int], None]
-"""Told the steps done and the steps in all."""
 
 
 def train(

@@ -1,12 +1,12 @@
 """A folder of meshes, each with a file of labels unless all share one triangulation."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.progress import Progress
 from crispgraph.core.writing import PathLike
 from crispgraph.formats.files import TABLE_SUFFIXES, split_name
 from crispgraph.formats.meshes.files import MESH_SUFFIXES, read_mesh
@@ -52,7 +52,7 @@ def mesh_files(path: PathLike) -> dict[str, str | None]:
     return found
 
 
-def read_meshes(path: PathLike, progress: Callable[[int, int], None] | None = None) -> MeshData:
+def read_meshes(path: PathLike, progress: Progress | None = None) -> MeshData:
     """Read the meshes below a folder, and their labels from files such as `cat.txt` for `cat.ply`.
 
     Meshes that share their faces need no labels: each vertex is then its own.

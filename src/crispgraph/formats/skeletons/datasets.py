@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.progress import Progress
 from crispgraph.core.writing import PathLike
 from crispgraph.formats.skeletons.cutting import (
     LONG_IN_WINDOWS,
@@ -17,7 +18,7 @@ from crispgraph.formats.skeletons.cutting import (
 )
 from crispgraph.formats.skeletons.folders import label_from_name
 from crispgraph.formats.skeletons.loading import Loading
-from crispgraph.formats.skeletons.options import Expectation, Progress, ReadOptions, listed
+from crispgraph.formats.skeletons.options import Expectation, ReadOptions, listed
 from crispgraph.formats.skeletons.store import is_store, read_store
 from crispgraph.formats.skeletons.take import Log, Take
 from crispgraph.formats.words import word_key

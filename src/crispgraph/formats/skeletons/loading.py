@@ -5,9 +5,10 @@ import os
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.progress import Progress
 from crispgraph.formats.skeletons.fitting import fit_takes
 from crispgraph.formats.skeletons.folders import files_of_clip
-from crispgraph.formats.skeletons.options import Expectation, Progress, ReadOptions
+from crispgraph.formats.skeletons.options import Expectation, ReadOptions
 from crispgraph.formats.skeletons.readers import read_entries
 from crispgraph.formats.skeletons.shaping import Shaper
 from crispgraph.formats.skeletons.take import Entry, Log, Take

@@ -3,7 +3,7 @@
 import math
 import operator
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
@@ -14,7 +14,6 @@ from crispgraph.skeleton.layouts import BUILT_IN, LayoutSpec, resolve_layout
 
 MAX_PEOPLE = 16
 Selection = str | Sequence[int | str]
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from importlib import import_module
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.progress import Progress
 from crispgraph.formats.files import TABLE_SUFFIXES, check_file, split_name
 from crispgraph.formats.skeletons.arrays import MAX_CHANNELS
 from crispgraph.formats.skeletons.folders import SUFFIXES, series_name
-from crispgraph.formats.skeletons.options import Progress, ReadOptions
+from crispgraph.formats.skeletons.options import ReadOptions
 from crispgraph.formats.skeletons.take import Entry, Log, Take
 from crispgraph.skeleton.layout import Layout
 

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.progress import Progress
 from crispgraph.core.writing import PathLike, draft_beside
 from crispgraph.formats.skeletons.datasets import dataset_of, read_dataset
 from crispgraph.formats.skeletons.loading import Loading
-from crispgraph.formats.skeletons.options import Expectation, Progress, ReadOptions
+from crispgraph.formats.skeletons.options import Expectation, ReadOptions
 from crispgraph.formats.skeletons.store import MAGIC, ending_of, is_store
 from crispgraph.formats.skeletons.take import Entry, Take
 from crispgraph.skeleton.dataset import Dataset
