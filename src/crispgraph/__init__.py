@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from crispgraph.formats.graphs.reading import read_graph, read_graphs
     from crispgraph.formats.meshes.files import read_mesh, write_mesh
     from crispgraph.formats.meshes.folders import read_meshes
-    from crispgraph.formats.ratings import read_ratings
+    from crispgraph.formats.ratings.reading import read_ratings
     from crispgraph.formats.skeletons.clips import read_clip
     from crispgraph.formats.skeletons.datasets import read_dataset, read_untrimmed
     from crispgraph.formats.skeletons.store_writing import write_store
@@ -87,7 +87,7 @@ __getattr__ = lazy_attributes(
         "read_graphs": "formats.graphs.reading",
         "read_mesh": "formats.meshes.files",
         "read_meshes": "formats.meshes.folders",
-        "read_ratings": "formats.ratings",
+        "read_ratings": "formats.ratings.reading",
         "read_untrimmed": "formats.skeletons.datasets",
         "write_mesh": "formats.meshes.files",
         "write_store": "formats.skeletons.store_writing",

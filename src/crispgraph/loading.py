@@ -40,8 +40,6 @@ def model_in(file: ModelFile, path: PathLike) -> Any:
             f"{path} holds a model of kind {file.kind!r}, which this crispgraph does not know. "
             "Upgrade crispgraph to open it."
         )
-    if file.kind == "matrix completer":
-        return pkgutil.resolve_name("crispgraph.completion.completer:load")(path)
     model_class = pkgutil.resolve_name(f"crispgraph.{_CLASSES[file.kind]}")
     try:
         return model_class.from_file(file)

@@ -3,7 +3,7 @@
 import numpy as np
 
 import crispgraph as cg
-from crispgraph.formats.ratings_sides import read_side_features, read_side_graph
+from crispgraph.formats.ratings.sides import read_side_features, read_side_graph
 from tests.damaged.sample import single
 
 

@@ -1,8 +1,7 @@
 """The estimator. Opening a model and predicting need only NumPy."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, fields
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from crispgraph.completion.fitted import Fitted
 from crispgraph.completion.ids import as_ids
-from crispgraph.core.errors import InputError
-from crispgraph.core.model_file import ModelFile, damaged
+from crispgraph.core.errors import InputError, check_whole
+from crispgraph.core.model_file import ModelFile
+from crispgraph.core.progress import Progress, silent
 from crispgraph.core.writing import PathLike
 
 
@@ -50,7 +50,7 @@ class MatrixCompleter:
         *,
         row_features: Any = None,
         column_features: Any = None,
-        progress: Callable[[int, int], None] | None = None,
+        progress: Progress | None = None,
     ) -> Self:
         """Learn from (rows, columns, values), a SciPy sparse matrix, or an array with NaN gaps.
 
@@ -65,7 +65,7 @@ class MatrixCompleter:
         sources = {"row_graph": row_graph, "column_graph": column_graph}
         sources |= {"row_features": row_features, "column_features": column_features}
         given = {name: source for name, source in sources.items() if source is not None}
-        self.fitted_ = fit(self, ratings, given, progress or (lambda done, total: None))
+        self.fitted_ = fit(self, ratings, given, progress or silent)
         return self
 
     def predict(self, rows: ArrayLike, columns: ArrayLike) -> np.ndarray:
@@ -83,7 +83,7 @@ class MatrixCompleter:
 
     def recommend(self, rows: ArrayLike, n: int = 10) -> list[Any]:
         """The n best (column, rating) that a row has not rated; for several rows, a list each."""
-        _check_whole("n", n, 1)
+        check_whole("n", n, 1)
         found = self._fitted.ids[0].find(as_ids(rows))
         rankings = self._fitted.rankings(found.ravel(), n)
         return rankings if found.ndim else rankings[0]
@@ -117,6 +117,12 @@ class MatrixCompleter:
         parameters = {name: np.asarray(value).item() for name, value in self.get_params().items()}
         ModelFile(self.KIND, settings | {"parameters": parameters}, arrays).write(path)
 
+    @classmethod
+    def from_file(cls, file: ModelFile) -> Self:
+        model = cls(**file.settings["parameters"])
+        model.fitted_ = Fitted.from_stored(file.settings, file.arrays)
+        return model
+
     # scikit-learn's protocol, without the second that importing its base class takes.
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -132,10 +138,10 @@ class MatrixCompleter:
         return self.fitted_
 
     def _check_settings(self) -> None:
-        _check_whole("rank", self.rank, 0)
+        check_whole("rank", self.rank, 0)
         for name, lowest in (("sweeps", 1), ("random_state", 0)):
             if (value := getattr(self, name)) is not None:
-                _check_whole(name, value, lowest)
+                check_whole(name, value, lowest)
         if self.strength not in (None, 0) and not _is_within(self.strength, 0.01, 100):
             raise InputError(f"strength must be None, 0, or 0.01 to 100, not {self.strength!r}.")
         if not _is_within(self.validation, 0, 0.5):
@@ -144,18 +150,3 @@ class MatrixCompleter:
 
 def _is_within(value: Any, low: float, high: float) -> bool:
     return isinstance(value, Real) and low <= float(value) <= high
-
-
-def _check_whole(name: str, value: Any, lowest: int) -> None:
-    if not (isinstance(value, Integral) and int(value) >= lowest):
-        raise InputError(f"{name} must be a whole number of at least {lowest}, not {value!r}.")
-
-
-def load(path: PathLike) -> MatrixCompleter:
-    file = ModelFile.read(path)
-    try:
-        model = MatrixCompleter(**file.settings["parameters"])
-        model.fitted_ = Fitted.from_stored(file.settings, file.arrays)
-    except (LookupError, RecursionError, TypeError, ValueError) as error:
-        raise damaged(path, error) from error
-    return model

@@ -47,7 +47,7 @@ class Entries:
     def matrix(self, values: np.ndarray) -> sparse.csr_array:
         """These values in the entries' places, with any zeros stored."""
         starts = np.append(0, self.counts(0).cumsum())
-        index = sparse.get_index_dtype(maxval=len(self))
+        index = np.int32 if len(self) < 2**31 else np.int64
         return sparse.csr_array((values, self.columns, starts.astype(index)), self.shape)
 
 

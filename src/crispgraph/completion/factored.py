@@ -6,7 +6,7 @@ from scipy.optimize import minimize
 from crispgraph.completion.convex import warn_unfinished
 from crispgraph.completion.factors import products
 from crispgraph.completion.objective import Objective
-from crispgraph.core.errors import InputError
+from crispgraph.core.errors import InputError, check_whole
 from crispgraph.core.memory import check_memory
 
 _HISTORY = 8
@@ -32,8 +32,7 @@ def solve_factored(
     entries, nuclear, fidelity = objective.entries, objective.nuclear, objective.fidelity
     if fidelity == np.inf:
         raise InputError("Factors cannot keep exact constraints. Give a finite fidelity.")
-    if not (isinstance(rank, int | np.integer) and rank >= 1):
-        raise InputError(f"rank must be a whole number of at least 1, not {rank!r}.")
+    check_whole("rank", rank, 1)
     rows, nodes = entries.shape[0], sum(entries.shape)
     check_memory(400.0 * nodes * rank, f"Rank {rank:,} for {nodes:,} nodes", "Choose a lower rank.")
     laplacians, misfit = objective.laplacians(), entries.matrix(np.zeros(len(entries)))

@@ -1,6 +1,6 @@
 """From the arguments of `fit` to a fitted model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from crispgraph.completion.sampler import posterior_mean
 from crispgraph.completion.selection import STRENGTHS, Validation, climb, root_mean
 from crispgraph.completion.side_graphs import named_graph, spread_to_unrated
 from crispgraph.core.memory import check_memory
+from crispgraph.core.progress import Progress
 from crispgraph.graph.graph import Graph
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def fit(
     options: "MatrixCompleter",
     ratings: Any,
     given: dict[str, Any],
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> Fitted:
     entries, ids, graphs = indexed(ratings, given)
     rank, limits = int(options.rank), limits_of(entries.values)

@@ -7,10 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from crispgraph.core.writing import PathLike
-from crispgraph.formats.ratings_movielens import read_movielens
-from crispgraph.formats.tables.columns import filled_columns as _filled
-from crispgraph.formats.tables.columns import find_roles
-from crispgraph.formats.tables.columns import ids_in as _ids
+from crispgraph.formats.ratings.movielens import read_movielens
+from crispgraph.formats.tables.columns import filled_columns, find_roles, ids_in
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.tables.table import Table, read_table
 
@@ -54,14 +52,14 @@ def read_ratings(path: PathLike, notes: list[str] | None = None) -> Ratings:
     if not given.all():
         first = table.body.place(int(given.argmin()))
         notes.append(f"{path}: left out {(~given).sum():,} rows with no rating, as on {first}.")
-    users, items = (np.array(_ids(table, column), object)[given] for column in columns[:2])
+    users, items = (np.array(ids_in(table, column), object)[given] for column in columns[:2])
     return Ratings(users, items, values[given])
 
 
 def read_pairs(path: PathLike, notes: list[str]) -> tuple[list[str], list[str]]:
     """The users and items of such a table, which need have no ratings."""
     table, (user, item) = _open(os.fspath(path), ("user", "item"), notes)
-    return _ids(table, user), _ids(table, item)
+    return ids_in(table, user), ids_in(table, item)
 
 
 def _is_header(cells: Sequence[str], typical: Sequence[str] | None) -> bool:
@@ -80,7 +78,7 @@ def _open(path: str, roles: tuple[str, ...], notes: list[str]) -> tuple[Table, l
         return table, _by_position(table, roles)
     header, found = table.header, find_roles(table.header, ROLES)
     named = {column for columns in found.values() for column in columns}
-    rest = [column for column in _filled(table) if column not in named]
+    rest = [column for column in filled_columns(table) if column not in named]
     missing = [role for role in roles if role not in found]
     spare = "rating" not in roles and "rating" not in found  # ratings of another name may follow
     if missing and not len(missing) <= len(rest) <= len(missing) + spare:
@@ -103,7 +101,7 @@ def _open(path: str, roles: tuple[str, ...], notes: list[str]) -> tuple[Table, l
 
 def _by_position(table: Table, roles: tuple[str, ...]) -> list[int]:
     """A fourth column is taken for a time, as in MovieLens."""
-    columns = _filled(table)
+    columns = filled_columns(table)
     if not len(roles) <= len(columns) <= 4:
         raise table.error(
             0,

@@ -9,12 +9,15 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike
 from crispgraph.formats.graphs.tables import read_edges
-from crispgraph.formats.ratings import ROLES
-from crispgraph.formats.ratings_movielens import CODED_CATEGORIES, read_movielens
-from crispgraph.formats.tables.columns import filled_columns as _filled
-from crispgraph.formats.tables.columns import find_roles
-from crispgraph.formats.tables.columns import ids_in as _ids
-from crispgraph.formats.tables.columns import words_in as _words
+from crispgraph.formats.ratings.movielens import CODED_CATEGORIES, read_movielens
+from crispgraph.formats.ratings.reading import ROLES
+from crispgraph.formats.tables.columns import (
+    filled_columns,
+    find_roles,
+    first_rows,
+    ids_in,
+    words_in,
+)
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.tables.table import Table, read_table
 from crispgraph.graph.graph import Graph
@@ -52,19 +55,15 @@ def read_side_features(
 
     path = os.fspath(path)
     table = read_movielens(path) or read_table(path, is_header)
-    header, filled = table.header, _filled(table)
+    header, filled = table.header, filled_columns(table)
     columns = [c for c in filled if not header or header[c]]
     # Of the likely columns, the ids are in the one that the ratings know best.
     likely = dict.fromkeys([_id_column(header or ()) or 0, *filled[:1]])
     identity = max(likely, key=lambda c: sum(word in rated for word in table.body.words(c)))
-    ids = _ids(table, identity)
+    ids = ids_in(table, identity)
     _compare(path, ids, rated, notes)
 
-    rows = dict[str, int]()
-    for row, id in enumerate(ids):
-        if rows.setdefault(id, row) != row and table.body.row(row) != table.body.row(rows[id]):
-            earlier = table.body.place(rows[id])
-            raise table.error(row, f"{id!r} has other values on {earlier}. Keep one of the two.")
+    rows = first_rows(table, ids)
     parts = [_coded(table, column, notes) for column in columns if column != identity]
     if not sum(part.shape[1] for part in parts):
         raise InputError(f"{path} has no features. Give numbers or categories beside each id.")
@@ -83,7 +82,7 @@ def _id_column(header: Sequence[str]) -> int | None:
 
 def _coded(table: Table, column: int, notes: list[str]) -> np.ndarray:
     name = table.header[column] if table.header else f"column {column + 1}"
-    words = _words(table, column).words()
+    words = words_in(table, column).words()
     values = Counter(words)
     texts = sum(count for word, count in values.items() if to_number(word) is None)
     numbers = sum(count for word, count in values.items() if _is_number(word))

@@ -3,8 +3,8 @@ import pandas
 import pytest
 
 import crispgraph as cg
-from crispgraph.formats.ratings import read_pairs
-from crispgraph.formats.ratings_sides import read_side_features, read_side_graph
+from crispgraph.formats.ratings.reading import read_pairs
+from crispgraph.formats.ratings.sides import read_side_features, read_side_graph
 
 EXPECTED = [("007", "12", 4.5), ("7", "12", 0.0), ("7", "30", 3.0)]
 

@@ -1,0 +1,1 @@
+"""Ratings, and what else is known of their users and items."""
