@@ -1,10 +1,12 @@
 import io
+import shutil
 import sys
 from types import SimpleNamespace
 
 import pytest
 
 from crispgraph.cli import main
+from tests.docs.stock import stock
 
 
 @pytest.fixture
@@ -21,3 +23,27 @@ def crispgraph(monkeypatch, capfd):
         return SimpleNamespace(out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def stocked(tmp_path, monkeypatch, model_path):
+    """The current folder, with small files for every task and a trained skeleton model."""
+    stock(tmp_path)
+    shutil.copy(model_path, tmp_path / "model.safetensors")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def brief_training(monkeypatch, model_path):
+    """Every network takes a few steps only. The shared model is trained before this applies."""
+    from crispgraph.graph_learning import graph_classifier, node_fitting
+    from crispgraph.shapes import fitting as shapes
+    from crispgraph.skeleton import fitting as skeletons
+    from crispgraph.training.loop import train
+
+    def briefly(loss_at, optimizers, steps, *others, **options):
+        return train(loss_at, optimizers, min(steps, 8), *others, **options)
+
+    for module in (graph_classifier, node_fitting, shapes, skeletons):
+        monkeypatch.setattr(module, "train", briefly)

@@ -6,8 +6,8 @@ import typer
 from PIL import Image
 from typer.testing import CliRunner
 
-from crispgraph.cli.inspect_data import inspect_data
-from crispgraph.cli.reading import with_read_options
+from crispgraph.cli.skeletons.inspect import inspect_data
+from crispgraph.cli.skeletons.reading import with_read_options
 from crispgraph.core.errors import InputError
 
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import crispgraph as cg
-from crispgraph.cli.mesh_inspect import HANDLING
+from crispgraph.cli.meshes.inspect import HANDLING
 from crispgraph.formats.meshes.files import MESH_SUFFIXES
 from crispgraph.shapes.synthetic import sphere
 

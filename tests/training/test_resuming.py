@@ -77,7 +77,7 @@ def test_fit_resumes_exactly(tmp_path, monkeypatch, model, data, breaks):
 
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
 def test_the_same_command_resumes_after_a_kill(tmp_path, monkeypatch, capfd):
-    from crispgraph.cli.train import train
+    from crispgraph.cli.skeletons.train import train
 
     for number, (clip, label) in enumerate(zip(CLIPS, LABELS, strict=True)):
         (tmp_path / "data" / label).mkdir(parents=True, exist_ok=True)

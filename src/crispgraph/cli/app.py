@@ -1,40 +1,59 @@
 """The list of commands."""
 
+from typing import Annotated
+
 import typer
 
-from crispgraph.cli import (
-    complete,
-    demo,
-    evaluate,
-    export,
-    graph,
-    inspect,
-    mesh,
-    predict,
-    store,
-    stream,
-    train,
-)
+from crispgraph.cli import inspect
+from crispgraph.cli.graphs.commands import app as graph
+from crispgraph.cli.group import group_of, leave_to_the_leader
+from crispgraph.cli.meshes.commands import app as mesh
+from crispgraph.cli.ratings.commands import app as complete
+from crispgraph.cli.skeletons import demo, evaluate, export, predict, store, stream, train
 
-app = typer.Typer(
-    name="crispgraph",
-    help="Train a tiny recogniser from skeleton recordings, then run it live or export it. "
+GROUPS = {"graph": graph, "mesh": mesh, "complete": complete}
+
+app = group_of(
+    "Train a tiny recogniser from skeleton recordings, then run it live or export it. "
     "`graph`, `mesh` and `complete` learn on graphs, surfaces and ratings.",
-    no_args_is_help=True,
+    [
+        demo.demo,
+        train.train,
+        evaluate.evaluate,
+        predict.predict,
+        stream.stream,
+        inspect.inspect,
+        export.export,
+        store.store,
+    ],
+    [
+        "crispgraph inspect gestures --plot clip.png",
+        "crispgraph train gestures -o model.safetensors",
+        "crispgraph predict model.safetensors clip.csv",
+        "my_tracker | crispgraph stream model.safetensors",
+    ],
+    name="crispgraph",
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (
-    demo.demo,
-    train.train,
-    evaluate.evaluate,
-    predict.predict,
-    stream.stream,
-    inspect.inspect,
-    export.export,
-    store.store,
-):
-    app.command()(command)
-app.add_typer(graph.app, name="graph")
-app.add_typer(mesh.app, name="mesh")
-app.add_typer(complete.app, name="complete")
+for name, group in GROUPS.items():
+    app.add_typer(group, name=name, short_help=group.info.help, callback=leave_to_the_leader)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"crispgraph {version('crispgraph')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_a_command(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    if context.invoked_subcommand not in GROUPS:
+        leave_to_the_leader(context)

@@ -5,21 +5,26 @@ from typing import Annotated, Any
 
 import typer
 
-from crispgraph.cli.arguments import COMMANDS, AsJson
+from crispgraph.cli.arguments import AsJson
 from crispgraph.cli.output import score_line, show
-from crispgraph.cli.reading import with_read_options
+from crispgraph.cli.paths import COMMANDS
+from crispgraph.cli.skeletons.reading import with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import ModelFile
 from crispgraph.formats.skeletons.options import listed
-from crispgraph.loading import load
+from crispgraph.loading import model_in
 from crispgraph.skeleton.recognizer import KIND
 
 LONGEST_SETTING = 60
+PREFIXED = ("strengths", "validation")  # Their entries' names mislead when they stand alone.
+MESH_SUFFIXES = (".obj", ".off", ".ply", ".stl")  # The mesh readers are too slow to import here.
 
 
 @with_read_options
 def inspect(
-    path: Annotated[Path, typer.Argument(metavar="MODEL | DATA", help="A model or recordings.")],
+    path: Annotated[
+        Path, typer.Argument(metavar="PATH", help="A model of any kind, recordings or a mesh.")
+    ],
     test: Annotated[
         Path | None, typer.Option(metavar="DATA", help="Test clips, to check for leaks.")
     ] = None,
@@ -33,19 +38,26 @@ def inspect(
     *,
     reading: dict[str, Any],
 ) -> None:
-    """Show a model's size, or what was understood of recordings and what looks wrong."""
-    if not _is_model(path):
-        from crispgraph.cli.inspect_data import inspect_data
+    """Describe a model, or show what was understood of data and what looks wrong."""
+    is_mesh = path.suffix.lower() in MESH_SUFFIXES and not path.is_dir()
+    if not (is_mesh or _is_model(path)):
+        from crispgraph.cli.skeletons.inspect import inspect_data
 
         inspect_data(path, test, reading, plot, clip, as_json)
         return
     if test or plot or clip or reading:
+        what = "mesh" if is_mesh else "model"
         raise InputError(
-            f"{path} is a model, and those options are for recordings. Leave them out."
+            f"{path} is a {what}, and those options are for recordings. Leave them out."
         )
+    if is_mesh:
+        from crispgraph.cli.meshes.inspect import run
+
+        run(path, as_json)
+        return
     file = ModelFile.read(path)
     if file.kind == KIND:
-        facts: dict[str, Any] = {"kind": KIND} | load(path).facts()
+        facts: dict[str, Any] = {"kind": KIND} | model_in(file, path).facts()
         show(facts, _lines(facts), as_json)
         return
     facts = {
@@ -64,7 +76,9 @@ def _summary(settings: Any, depth: int = 2) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, value in settings.items() if isinstance(settings, dict) else ():
         if isinstance(value, dict) and depth > 1:
-            found = found | _summary(value, depth - 1) | found
+            prefix = f"{name}_" if name in PREFIXED else ""
+            inner = {prefix + key: one for key, one in _summary(value, depth - 1).items()}
+            found = found | inner | found
         elif isinstance(value, dict | list) and len(str(value)) > LONGEST_SETTING:
             found[name] = f"{len(value):,} entries"
         else:

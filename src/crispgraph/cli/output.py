@@ -24,7 +24,8 @@ def stop_unless_leader() -> None:
 
 
 def show(result: Any, lines: Iterable[str], as_json: bool) -> None:
-    print(json.dumps(result, indent=2) if as_json else "\n".join(lines), flush=True)
+    if text := json.dumps(result, indent=2) if as_json else "\n".join(lines):
+        print(text, flush=True)
 
 
 def score_line(what: str, scores: dict[str, Any]) -> str:

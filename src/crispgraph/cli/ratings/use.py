@@ -1,20 +1,17 @@
 """`crispgraph complete evaluate`, `predict` and `recommend`."""
 
-import csv
-import io
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
-from crispgraph.cli.arguments import check_outputs, open_model
 from crispgraph.cli.output import note, show
+from crispgraph.cli.paths import check_outputs, open_model
+from crispgraph.cli.rows import write_table
 from crispgraph.completion.completer import MatrixCompleter
 from crispgraph.completion.ids import as_ids
-from crispgraph.core.writing import write_atomically
-from crispgraph.formats.ratings import Ratings, read_pairs, read_ratings
-from crispgraph.report.predictions import as_text
+from crispgraph.formats.ratings.reading import Ratings, read_pairs, read_ratings
 
 Read = TypeVar("Read")
 
@@ -97,15 +94,8 @@ def _positions(model: MatrixCompleter, side: int, ids: Any) -> np.ndarray:
 def _put_out(header: Sequence[str], rows: list[Any], output: Path | None, as_json: bool) -> None:
     """Each row ends with a rating."""
     if output:
-        table = io.StringIO()
-        writer = csv.writer(table)
-        writer.writerow(header)
-        writer.writerows(
-            [*(as_text(str(cell)) for cell in row[:-1]), f"{row[-1]:.6g}"] for row in rows
-        )
-        write_atomically(output, table.getvalue().encode(errors="replace"))
-        note(f"Wrote {len(rows):,} rows to {output}.")
+        write_table(output, header, [[*row[:-1], float(f"{row[-1]:.6g}")] for row in rows])
     if as_json:
         show([dict(zip(header, row, strict=True)) for row in rows], [], as_json)
-    elif rows and not output:
+    elif not output:
         show(None, ("\t".join([*map(str, row[:-1]), f"{row[-1]:#.4g}"]) for row in rows), as_json)

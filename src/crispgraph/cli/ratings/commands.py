@@ -5,12 +5,8 @@ from typing import Annotated
 
 import typer
 
-from crispgraph.cli.arguments import AsJson, Model, Output, Seed
-
-app = typer.Typer(
-    help="Predict ratings and recommend items, helped by graphs of users or items.",
-    no_args_is_help=True,
-)
+from crispgraph.cli.arguments import AsJson, Model, Output, Seed, Table
+from crispgraph.cli.group import group_of
 
 Ratings = Annotated[
     Path,
@@ -23,12 +19,8 @@ Features = Annotated[
     Path | None,
     typer.Option(metavar="TABLE", help="An id and its numbers or categories in each row."),
 ]
-Table = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="FILE.csv", help="Write a table instead.")
-]
 
 
-@app.command()
 def train(
     ratings: Ratings,
     output: Output,
@@ -37,7 +29,7 @@ def train(
     user_features: Features = None,
     item_features: Features = None,
     test: Annotated[
-        Path | None, typer.Option(metavar="RATINGS", help="Score the model on these as well.")
+        Path | None, typer.Option(metavar="RATINGS", help="Ratings to score and never train on.")
     ] = None,
     rank: Annotated[int, typer.Option(min=0, help="Factors for each user and item.")] = 15,
     sweeps: Annotated[
@@ -47,7 +39,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Learn from ratings. Each graph is used only as far as it helps on held-out ones."""
-    from crispgraph.cli.complete_train import run
+    from crispgraph.cli.ratings.train import run
 
     sides = {"row_graph": user_graph, "column_graph": item_graph}
     sides |= {"row_features": user_features, "column_features": item_features}
@@ -55,15 +47,13 @@ def train(
     run(ratings, {k: path for k, path in sides.items() if path}, test, output, settings, as_json)
 
 
-@app.command()
 def evaluate(model_path: Model, ratings: Ratings, as_json: AsJson = False) -> None:
     """Print the error on ratings that the model has not seen."""
-    from crispgraph.cli import complete_use
+    from crispgraph.cli.ratings import use
 
-    complete_use.evaluate(model_path, ratings, as_json)
+    use.evaluate(model_path, ratings, as_json)
 
 
-@app.command()
 def predict(
     model_path: Model,
     pairs: Annotated[Path, typer.Argument(metavar="PAIRS", help="A table of user and item.")],
@@ -71,22 +61,31 @@ def predict(
     as_json: AsJson = False,
 ) -> None:
     """Print each pair's user, item and predicted rating, separated by tabs."""
-    from crispgraph.cli import complete_use
+    from crispgraph.cli.ratings import use
 
-    complete_use.predict(model_path, pairs, output, as_json)
+    use.predict(model_path, pairs, output, as_json)
 
 
-@app.command()
 def recommend(
     model_path: Model,
     users: Annotated[
-        list[str] | None, typer.Argument(metavar="[USER]...", help="By default, every user.")
+        list[str] | None, typer.Argument(metavar="USER", help="By default, every user.")
     ] = None,
     top: Annotated[int, typer.Option("--top", "-n", min=1, help="Items for each user.")] = 10,
     output: Table = None,
     as_json: AsJson = False,
 ) -> None:
     """Print the best items that a user has not rated: user, rank, item and predicted rating."""
-    from crispgraph.cli import complete_use
+    from crispgraph.cli.ratings import use
 
-    complete_use.recommend(model_path, users, top, output, as_json)
+    use.recommend(model_path, users, top, output, as_json)
+
+
+app = group_of(
+    "Predict ratings and recommend items, helped by graphs of users or items.",
+    [train, evaluate, predict, recommend],
+    [
+        "crispgraph complete train ratings.csv -o MODEL --item-features films.csv",
+        "crispgraph complete recommend MODEL ann bob -n 5",
+    ],
+)

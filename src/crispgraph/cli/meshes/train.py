@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from crispgraph.cli.arguments import check_outputs
-from crispgraph.cli.mesh_evaluate import score, score_line
-from crispgraph.cli.mesh_reading import files_in, read_folder
+from crispgraph.cli.meshes.evaluate import score, score_line
+from crispgraph.cli.meshes.reading import files_in, read_folder
 from crispgraph.cli.output import progress_bar, show, stop_unless_leader
+from crispgraph.cli.paths import check_outputs
 from crispgraph.core.errors import InputError
 
 
@@ -39,6 +39,7 @@ def run(
 
     result: dict[str, Any] = {
         "model": str(output),
+        "kind": "shape matcher",
         "architecture": model.architecture,
         "objective": model.objective,
         "meshes": len(data.meshes),

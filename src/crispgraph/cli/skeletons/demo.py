@@ -9,9 +9,10 @@ import typer
 
 from crispgraph.cli.arguments import AsJson
 from crispgraph.cli.output import note
-from crispgraph.cli.train import train
+from crispgraph.cli.skeletons.train import train
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import write_atomically
+from crispgraph.training.ranks import rank_and_count
 
 README = """\
 Written by `crispgraph demo`. These hand gestures are synthetic.
@@ -28,6 +29,8 @@ def demo(
     """Train and evaluate on synthetic hand gestures, and leave an example to imitate."""
     from crispgraph.skeleton.synthetic import GESTURES, synthetic_gestures, synthetic_session
 
+    if rank_and_count()[1] > 1:
+        raise InputError("The demo runs in one process. Start it without torchrun.")
     _claim(folder)
     note(f"Writing synthetic hand gestures to {folder}. Real recordings are harder than these.")
     for seed, (part, performers) in enumerate({"train": 6, "test": 4}.items()):

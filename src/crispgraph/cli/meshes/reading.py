@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from crispgraph.cli.output import progress_bar
+from crispgraph.cli.paths import open_model
 from crispgraph.core.errors import InputError
 from crispgraph.formats.meshes.files import read_mesh
 from crispgraph.formats.meshes.folders import MeshData, mesh_files, read_meshes
@@ -33,11 +34,7 @@ def files_in(*folders: Path | None) -> list[Path | None]:
 
 def descriptors_of(model: Path | None) -> Describe | None:
     """Without a model, torch is not imported."""
-    if model is None:
-        return None
-    from crispgraph.shapes.matcher import load
-
-    return load(model).describe
+    return open_model(model, "shape matcher").describe if model else None
 
 
 def _with_a_surface(mesh: Mesh, source: Path | str) -> Mesh:

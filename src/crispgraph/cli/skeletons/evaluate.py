@@ -6,17 +6,16 @@ from typing import Annotated, Any
 
 import typer
 
-from crispgraph.cli.arguments import (
-    AsJson,
-    Data,
-    Model,
-    Report,
-    check_outputs,
-    open_model,
-    read_for,
-)
+from crispgraph.cli.arguments import AsJson, Model, Report, Split
 from crispgraph.cli.output import note, score_line, show
-from crispgraph.cli.reading import with_read_options
+from crispgraph.cli.paths import open_model
+from crispgraph.cli.skeletons.reading import (
+    Data,
+    check_outputs_beside,
+    read_for,
+    spare_sources,
+    with_read_options,
+)
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import listed
@@ -31,10 +30,7 @@ WEAKEST_CLASSES = 5
 def evaluate(
     model_path: Model,
     data: Data,
-    split: Annotated[
-        str | None,
-        typer.Option(help="train, validation, test or all. Default: test if DATA has it, or all."),
-    ] = None,
+    split: Split = None,
     report: Report = None,
     predictions: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="Write a row for each clip.")
@@ -44,9 +40,10 @@ def evaluate(
     reading: dict[str, Any],
 ) -> None:
     """Score a model on labelled clips; on whole recordings, score its live events too."""
-    check_outputs([report, predictions], inputs=[model_path, data])
+    check_outputs_beside([report, predictions], [model_path, data], reading)
     model: Recognizer = open_model(model_path, "skeleton")
     dataset = read_for(model, read_dataset, data, reading)
+    spare_sources([report, predictions], dataset)
     note(*dataset.notes)
     if split is None and "test" in (dataset.splits or ()):
         split = "test"

@@ -5,25 +5,16 @@ from typing import Annotated
 
 import typer
 
-from crispgraph.cli.arguments import (
-    AsJson,
-    Checkpoint,
-    Device,
-    Output,
-    Report,
-    Seed,
-    checkpoint_for,
-)
+from crispgraph.cli.arguments import AsJson, Checkpoint, Device, Output, Plot, Report, Seed
+from crispgraph.cli.group import group_of
+from crispgraph.cli.paths import checkpoint_for
 from crispgraph.core.errors import InputError
-
-app = typer.Typer(help="Match surfaces, check them, or plot a spectrum.", no_args_is_help=True)
 
 FOLDER = (
     "A folder of meshes. Beside cat.ply, cat.txt has a template index for each vertex, from 0, or "
     "-1; meshes that share their faces need none."
 )
 MeshFile = Annotated[Path, typer.Argument(metavar="MESH", help="An OBJ, OFF, PLY or STL file.")]
-Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it, as .png, .svg or .pdf.")]
 Refine = Annotated[
     bool | None,
     typer.Option(
@@ -34,7 +25,6 @@ Refine = Annotated[
 ]
 
 
-@app.command()
 def train(
     data: Annotated[Path, typer.Argument(metavar="DATA", help=FOLDER)],
     output: Output,
@@ -50,7 +40,10 @@ def train(
     ] = "diffusion",
     objective: Annotated[str, typer.Option(help="labelling or siamese.")] = "labelling",
     steps: Annotated[
-        int | None, typer.Option(min=1, help="Of training.", show_default="by the number of meshes")
+        int | None,
+        typer.Option(
+            min=1, help="How many steps to train.", show_default="by the number of meshes"
+        ),
     ] = None,
     report: Report = None,
     seed: Seed = 0,
@@ -59,14 +52,13 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Learn to match meshes, from ones whose correspondence is known."""
-    from crispgraph.cli.mesh_train import run
+    from crispgraph.cli.meshes.train import run
 
     settings = {"architecture": architecture, "objective": objective, "steps": steps}
     settings |= {"random_state": seed, "device": device}
     run(data, output, test, report, checkpoint_for(output, checkpoint), settings, as_json)
 
 
-@app.command()
 def match(
     paths: Annotated[
         list[Path],
@@ -93,13 +85,12 @@ def match(
     as_json: AsJson = False,
 ) -> None:
     """Find, for each vertex of SOURCE, the same place on TARGET."""
-    from crispgraph.cli.mesh_match import run
+    from crispgraph.cli.meshes.match import run
 
     model, (source, target) = _after_a_model(paths, "SOURCE", "TARGET")
     run(model, source, target, output, landmarks, refine, plot, as_json)
 
 
-@app.command()
 def evaluate(
     paths: Annotated[list[Path], typer.Argument(metavar="[MODEL] DATA", help=FOLDER)],
     refine: Refine = None,
@@ -107,21 +98,19 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Match pairs of labelled meshes, and measure the errors along the surface."""
-    from crispgraph.cli.mesh_evaluate import run
+    from crispgraph.cli.meshes.evaluate import run
 
     model, (data,) = _after_a_model(paths, "DATA")
     run(model, data, refine, report, as_json)
 
 
-@app.command()
 def inspect(mesh: MeshFile, as_json: AsJson = False) -> None:
     """Describe a mesh, name its defects, and say how each is handled."""
-    from crispgraph.cli.mesh_inspect import run
+    from crispgraph.cli.meshes.inspect import run
 
     run(mesh, as_json)
 
 
-@app.command()
 def spectrum(
     mesh: MeshFile,
     k: Annotated[int, typer.Option("-k", min=1, help="How many.")] = 16,
@@ -129,7 +118,7 @@ def spectrum(
     as_json: AsJson = False,
 ) -> None:
     """Print the lowest Laplace–Beltrami eigenvalues, and draw them with their eigenfunctions."""
-    from crispgraph.cli.mesh_spectrum import run
+    from crispgraph.cli.meshes.spectrum import run
 
     run(mesh, k, plot, as_json)
 
@@ -138,3 +127,14 @@ def _after_a_model(paths: list[Path], *names: str) -> tuple[Path | None, list[Pa
     if len(paths) - len(names) not in (0, 1):
         raise InputError(f"Give [MODEL] {' '.join(names)}, not {' '.join(map(str, paths))}.")
     return (paths[0] if len(paths) > len(names) else None), paths[-len(names) :]
+
+
+app = group_of(
+    "Match surfaces, check them, or plot a spectrum.",
+    [train, match, evaluate, inspect, spectrum],
+    [
+        "crispgraph mesh match sitting.obj standing.ply -o map.csv --plot map.png",
+        "crispgraph mesh train scans -o MODEL",
+        "crispgraph mesh match MODEL sitting.obj standing.ply -o map.csv",
+    ],
+)

@@ -1,23 +1,20 @@
 """`crispgraph graph predict`."""
 
-import csv
-import io
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from crispgraph.cli.arguments import check_outputs, open_model
-from crispgraph.cli.graph_reading import inputs_of, read_data
-from crispgraph.cli.output import note, show
+from crispgraph.cli.graphs.reading import inputs_of, read_data
+from crispgraph.cli.output import note
+from crispgraph.cli.paths import check_outputs, open_model
+from crispgraph.cli.rows import show_classes
 from crispgraph.core.errors import InputError
-from crispgraph.core.writing import write_atomically
 from crispgraph.formats.graphs.data import GraphsData, NodeData
 from crispgraph.formats.graphs.tu import NODE_LABEL
 from crispgraph.graph_learning.graph_classifier import GraphClassifier
 from crispgraph.graph_learning.node_classifier import NodeClassifier
-from crispgraph.report.predictions import as_text
 
 
 def run(
@@ -26,6 +23,16 @@ def run(
     check_outputs([output], inputs_of(path, model_path, features))
     model = open_model(model_path, NodeClassifier.KIND, GraphClassifier.KIND)
     data = read_data(path, features, directed=model.reading_.get("directed", False))
+    ids, probabilities = probabilities_of(
+        model, data, f"{model_path} does not fit {features or path}"
+    )
+    show_classes("id", ids, model.classes_.tolist(), probabilities, output, as_json)
+
+
+def probabilities_of(
+    model: NodeClassifier | GraphClassifier, data: NodeData | GraphsData, misfit: str
+) -> tuple[list[str], np.ndarray]:
+    """The ids, and a row for each. `misfit` starts the message if the model cannot take them."""
     try:
         if isinstance(model, NodeClassifier) and isinstance(data, NodeData):
             ids, probabilities = data.ids, model.predict_proba(data.graph, _of_nodes(model, data))
@@ -36,24 +43,8 @@ def run(
             wanted = "one graph" if isinstance(model, NodeClassifier) else "a TU folder"
             raise InputError(f"It is a {model.KIND}. Give it {wanted}.")
     except InputError as error:
-        raise InputError(f"{model_path} does not fit {features or path}: {error}") from error
-
-    classes = model.classes_.tolist()
-    result = [
-        {
-            "id": id,
-            "label": classes[row.argmax()],
-            "confidence": float(row.max()),
-            "probabilities": dict(zip(classes, row.tolist(), strict=True)),
-        }
-        for id, row in zip(ids, probabilities, strict=True)
-    ]
-    lines = ("{id}\t{label}\t{confidence:.3f}".format(**row) for row in result)
-    if output:
-        write_atomically(output, _as_csv(result, classes))
-        note(f"Wrote {len(result):,} rows to {output}.")
-    if as_json or not output:
-        show(result, lines, as_json)
+        raise InputError(f"{misfit}: {error}") from error
+    return ids, probabilities
 
 
 def _of_nodes(model: NodeClassifier, data: NodeData) -> Any:
@@ -99,13 +90,3 @@ def _positions(wanted: list[str], given: list[str], optional: tuple[str, ...]) -
             f"Not using {len(unused):,} features that are new to the model, such as {unused[0]!r}."
         )
     return [position.get(name, -1) for name in wanted]
-
-
-def _as_csv(result: list[dict[str, Any]], classes: list[Any]) -> bytes:
-    table = io.StringIO()
-    writer = csv.writer(table)
-    writer.writerow(["id", "label", "confidence", *(f"p({label})" for label in classes)])
-    for row in result:
-        numbers = (f"{n:.6f}" for n in (row["confidence"], *row["probabilities"].values()))
-        writer.writerow([as_text(row["id"]), as_text(str(row["label"])), *numbers])
-    return table.getvalue().encode(errors="replace")

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 import typer
 
-from crispgraph.cli.arguments import AsJson, Model, open_model, read_for
+from crispgraph.cli.arguments import AsJson, Model
 from crispgraph.cli.output import note
-from crispgraph.cli.reading import with_read_options
+from crispgraph.cli.paths import open_model
+from crispgraph.cli.skeletons.reading import read_for, with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.datasets import read_unlabelled
 from crispgraph.skeleton.recognizer import Recognizer
@@ -27,7 +28,7 @@ def stream(
     source: Annotated[
         Path,
         typer.Argument(
-            metavar="[FILE | -]",
+            metavar="FILE",
             help="A recording, a .jsonl file, or - for JSON lines on standard input. A line is "
             'a frame [[x, y, z], ...], or {"frame": ..., "time": seconds, "track": id}.',
         ),

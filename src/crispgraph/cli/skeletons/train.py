@@ -7,25 +7,22 @@ from typing import Annotated, Any
 
 import typer
 
-from crispgraph.cli.arguments import (
-    AsJson,
-    Checkpoint,
-    Data,
-    Device,
-    Output,
-    Report,
-    Seed,
-    check_outputs,
-    checkpoint_for,
-    read_test,
-)
+from crispgraph.cli.arguments import AsJson, Checkpoint, Device, Output, Report, Seed
 from crispgraph.cli.output import note, progress_bar, score_line, show, stop_unless_leader
-from crispgraph.cli.reading import with_read_options
+from crispgraph.cli.paths import checkpoint_for
+from crispgraph.cli.skeletons.reading import (
+    Data,
+    check_outputs_beside,
+    read_test,
+    spare_sources,
+    with_read_options,
+)
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.skeleton.dataset import Dataset
 from crispgraph.skeleton.evaluation import Evaluation
 from crispgraph.skeleton.recipes import resolve_recipe
+from crispgraph.skeleton.recognizer import KIND
 from crispgraph.training.ranks import rank_and_count
 
 
@@ -63,14 +60,15 @@ def train(
     if jobs > 1 and rank_and_count()[1] > 1:
         raise InputError("Under torchrun, all processes train each fold. Leave out --jobs.")
     checkpoint = checkpoint_for(output, checkpoint)
-    check_outputs([output, report, checkpoint], inputs=[data, test])
+    check_outputs_beside([output, report, checkpoint], [data, test], reading)
     training, testing = _read(data, test, reading)
+    spare_sources([output, report], training, testing)
 
     from crispgraph.skeleton.classifier import SkeletonClassifier
     from crispgraph.skeleton.validation import cross_validate, fit_dataset
 
     estimator = SkeletonClassifier(recipe, training.layout, seed, mirror, device)
-    result: dict[str, Any] = {"model": str(output), "clips": len(training.clips)}
+    result: dict[str, Any] = {"model": str(output), "kind": KIND, "clips": len(training.clips)}
     evaluations: dict[str, Evaluation] = {}
     repeats: list[Evaluation] = []
     if cv:

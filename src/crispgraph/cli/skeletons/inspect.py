@@ -1,7 +1,5 @@
 """`crispgraph inspect DATA`: what was understood, and what looks wrong."""
 
-import json
-import sys
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -9,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from crispgraph.cli.arguments import read_test
+from crispgraph.cli.output import note, progress_bar, show
+from crispgraph.cli.paths import check_picture
+from crispgraph.cli.skeletons.reading import check_outputs_beside, read_test
 from crispgraph.core.errors import InputError
-from crispgraph.core.writing import check_writable, write_atomically
+from crispgraph.core.writing import write_atomically
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import listed
 from crispgraph.skeleton.audit import audit
@@ -34,22 +34,20 @@ def inspect_data(
     clip: str | None,
     as_json: bool,
 ) -> None:
-    if plot is not None:
-        if plot.suffix.lower() not in (".png", ".gif"):
-            raise InputError(f"{plot}: --plot draws a .png or animates a .gif. Choose one of them.")
-        check_writable(plot)
-    elif clip is not None:
+    check_picture(plot, (".png", ".gif"))
+    check_outputs_beside([plot], [data, test], reading)
+    if clip is not None and plot is None:
         raise InputError("--clip chooses what --plot draws. Add --plot FILE.png.")
-    dataset = read_dataset(data, **reading)
+    with progress_bar("Reading") as progress:
+        dataset = read_dataset(data, progress=progress, **reading)
     layout = dataset.layout or Layout.numbered(dataset.clips[0].shape[1])
     if test is not None:
         dataset = _with_test(dataset, read_test(test, dataset, reading))
-    for note in dataset.notes:
-        print(note, file=sys.stderr)
+    note(*dataset.notes)
     if plot is not None:
         _plot(dataset, layout, _chosen_clip(dataset, clip), plot)
     summary = _summary(dataset, layout)
-    print(json.dumps(summary, indent=2) if as_json else "\n".join(_lines(summary)))
+    show(summary, _lines(summary), as_json)
 
 
 def _with_test(data: Dataset, test: Dataset) -> Dataset:
@@ -168,4 +166,4 @@ def _plot(data: Dataset, layout: Layout, index: int, path: Path) -> None:
         write_atomically(path, clip_animation(clip, layout, bones, title, seconds))
     else:
         write_atomically(path, clip_picture(clip, layout, bones, title))
-    print(f"Drew {source} in {path}.", file=sys.stderr)
+    note(f"Drew {source} in {path}.")

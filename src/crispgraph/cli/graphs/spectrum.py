@@ -4,9 +4,9 @@ from pathlib import Path
 
 from scipy.sparse.csgraph import connected_components
 
-from crispgraph.cli.arguments import check_outputs, check_picture
-from crispgraph.cli.graph_reading import inputs_of, read_data
+from crispgraph.cli.graphs.reading import inputs_of, read_data
 from crispgraph.cli.output import note, show
+from crispgraph.cli.paths import check_outputs, check_picture
 from crispgraph.core.errors import InputError
 from crispgraph.formats.graphs.data import NodeData
 from crispgraph.graph.graph import Graph

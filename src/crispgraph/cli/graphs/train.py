@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from crispgraph.cli.arguments import check_outputs
-from crispgraph.cli.graph_reading import inputs_of, read_data
+from crispgraph.cli.graphs.reading import inputs_of, read_data
 from crispgraph.cli.output import progress_bar, show, stop_unless_leader
+from crispgraph.cli.paths import check_outputs
 from crispgraph.core.errors import InputError
 from crispgraph.formats.graphs.data import GraphsData, NodeData
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from crispgraph.cli.arguments import check_outputs
-from crispgraph.cli.mesh_reading import Describe, descriptors_of, files_in, read_folder
+from crispgraph.cli.meshes.reading import Describe, descriptors_of, files_in, read_folder
 from crispgraph.cli.output import note, progress_bar, show
+from crispgraph.cli.paths import check_outputs
 from crispgraph.formats.meshes.folders import MeshData
 from crispgraph.shapes.evaluation import evaluate_pairs, summary_of
 

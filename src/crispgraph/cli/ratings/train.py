@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from crispgraph.cli.arguments import check_outputs
-from crispgraph.cli.complete_use import read_noting, score_line, scores_of
-from crispgraph.cli.output import note, progress_bar, show
+from crispgraph.cli.output import note, progress_bar, show, stop_unless_leader
+from crispgraph.cli.paths import check_outputs
+from crispgraph.cli.ratings.use import read_noting, score_line, scores_of
 from crispgraph.completion.completer import MatrixCompleter
 from crispgraph.core.errors import InputError
-from crispgraph.formats.ratings import read_ratings
-from crispgraph.formats.ratings_sides import read_side_features, read_side_graph
+from crispgraph.formats.ratings.reading import read_ratings
+from crispgraph.formats.ratings.sides import read_side_features, read_side_graph
 
 
 def run(
@@ -21,6 +21,7 @@ def run(
     as_json: bool,
 ) -> None:
     """`sides` has a file for each argument of `fit` that is given."""
+    stop_unless_leader()  # The sampler shares no work.
     check_outputs([output], [path, test, *sides.values()])
     ratings = read_noting(read_ratings, path)
     tested = read_noting(read_ratings, test) if test else None

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from crispgraph.cli.arguments import AsJson, Model, check_outputs, open_model
+from crispgraph.cli.arguments import AsJson, Model
 from crispgraph.cli.output import show
+from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.skeleton.recognizer import Recognizer
 
 

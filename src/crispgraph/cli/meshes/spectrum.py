@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from crispgraph.cli.arguments import check_outputs, check_picture
-from crispgraph.cli.mesh_reading import read_surface
+from crispgraph.cli.meshes.reading import read_surface
 from crispgraph.cli.output import note, show
+from crispgraph.cli.paths import check_outputs, check_picture
 
 
 def run(path: Path, k: int, plot: Path | None, as_json: bool) -> None:

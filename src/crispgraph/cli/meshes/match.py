@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from crispgraph.cli.arguments import check_outputs, check_picture
-from crispgraph.cli.mesh_reading import descriptors_of, read_surface
+from crispgraph.cli.meshes.reading import descriptors_of, read_surface
 from crispgraph.cli.output import note, show
+from crispgraph.cli.paths import check_outputs, check_picture
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import write_atomically
 from crispgraph.formats.meshes.files import write_mesh

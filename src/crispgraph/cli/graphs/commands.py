@@ -5,32 +5,42 @@ from typing import Annotated
 
 import typer
 
-from crispgraph.cli.arguments import AsJson, Checkpoint, Device, Model, Output, Seed, checkpoint_for
-
-app = typer.Typer(help="Classify nodes or whole graphs, or plot a spectrum.", no_args_is_help=True)
+from crispgraph.cli.arguments import (
+    AsJson,
+    Checkpoint,
+    Device,
+    Model,
+    Output,
+    Plot,
+    Seed,
+    Split,
+    Table,
+)
+from crispgraph.cli.group import group_of
+from crispgraph.cli.paths import checkpoint_for
 
 Data = Annotated[
     Path,
     typer.Argument(
         metavar="DATA",
-        help="A table of edges; or a folder of edges.csv, features.csv and labels.csv, of "
-        "Planetoid files or of TU files.",
+        help="A table of edges, as source,target; or a folder of edges.csv, features.csv and "
+        "labels.csv, of Planetoid files or of TU files.",
     ),
 ]
 Features = Annotated[
     Path | None, typer.Option(metavar="TABLE", help="A node's id and its numbers in each row.")
 ]
+Labels = Annotated[
+    Path | None,
+    typer.Option(metavar="TABLE", help="A node's id, label and perhaps split in each row."),
+]
 
 
-@app.command()
 def train(
     data: Data,
     output: Output,
     features: Features = None,
-    labels: Annotated[
-        Path | None,
-        typer.Option(metavar="TABLE", help="A node's id, label and perhaps split in each row."),
-    ] = None,
+    labels: Labels = None,
     directed: Annotated[
         bool, typer.Option("--directed", help="Edges lead from source to target only.")
     ] = False,
@@ -44,7 +54,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a classifier of nodes or, from a TU folder, of whole graphs."""
-    from crispgraph.cli.graph_train import run
+    from crispgraph.cli.graphs.train import run
 
     settings = {"random_state": seed, "device": device}
     settings |= {"architecture": architecture} if architecture else {}
@@ -60,24 +70,33 @@ def train(
     )
 
 
-@app.command()
+def evaluate(
+    model_path: Model,
+    data: Data,
+    features: Features = None,
+    labels: Labels = None,
+    split: Split = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a model on labelled nodes or graphs."""
+    from crispgraph.cli.graphs.evaluate import run
+
+    run(model_path, data, features, labels, split, as_json)
+
+
 def predict(
     model_path: Model,
     data: Data,
     features: Features = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE.csv", help="Write a table instead."),
-    ] = None,
+    output: Table = None,
     as_json: AsJson = False,
 ) -> None:
     """Print each node's or graph's id, likeliest class and its probability, separated by tabs."""
-    from crispgraph.cli.graph_predict import run
+    from crispgraph.cli.graphs.predict import run
 
     run(model_path, data, features, output, as_json)
 
 
-@app.command()
 def spectrum(
     data: Data,
     k: Annotated[
@@ -89,12 +108,20 @@ def spectrum(
     graph: Annotated[
         int | None, typer.Option(min=1, help="Which graph of a TU folder, counted from 1.")
     ] = None,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw it, as .png, .svg or .pdf.")
-    ] = None,
+    plot: Plot = None,
     as_json: AsJson = False,
 ) -> None:
     """Print the Laplacian's lowest eigenvalues, and draw them with their eigenvectors."""
-    from crispgraph.cli.graph_spectrum import run
+    from crispgraph.cli.graphs.spectrum import run
 
     run(data, k, kind, graph, plot, as_json)
+
+
+app = group_of(
+    "Classify nodes or whole graphs, or plot a spectrum.",
+    [train, evaluate, predict, spectrum],
+    [
+        "crispgraph graph train edges.csv --features nodes.csv --labels labels.csv -o MODEL",
+        "crispgraph graph predict MODEL edges.csv --features nodes.csv -o predictions.csv",
+    ],
+)

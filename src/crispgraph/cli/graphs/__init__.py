@@ -1,0 +1,1 @@
+"""`crispgraph graph`."""

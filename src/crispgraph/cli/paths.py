@@ -1,0 +1,59 @@
+"""The files that a command is given: opening models, and checking outputs before any work."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from crispgraph.cli.output import note
+from crispgraph.core.errors import InputError
+from crispgraph.core.model_file import ModelFile
+from crispgraph.core.writing import check_writable
+from crispgraph.loading import model_in
+from crispgraph.training.ranks import is_leader
+
+COMMANDS = {
+    "skeleton": "crispgraph predict",
+    "node classifier": "crispgraph graph",
+    "graph classifier": "crispgraph graph",
+    "shape matcher": "crispgraph mesh",
+    "matrix completer": "crispgraph complete",
+}
+"""The command that uses each kind of model."""
+
+
+def open_model(path: Path, *kinds: str) -> Any:
+    """The saved model, if it is of one of these kinds; else name the command that takes it."""
+    file = ModelFile.read(path)
+    kind = str(file.kind)
+    if kind in COMMANDS and kind not in kinds:
+        raise InputError(
+            f"{path} holds a {kind} model, which this command does not take. "
+            f"See `{COMMANDS[kind]} --help`."
+        )
+    return model_in(file, path)
+
+
+def checkpoint_for(output: Path, given: Path | None) -> Path:
+    """The file of `--checkpoint`, with a note if training will resume from it."""
+    path = given or Path(f"{output}.checkpoint")
+    if path.is_file():
+        note(f"Found the checkpoint {path}.")
+    return path
+
+
+def check_picture(plot: Path | None, suffixes: Sequence[str] = (".png", ".svg", ".pdf")) -> None:
+    if plot and plot.suffix.lower() not in suffixes:
+        raise InputError(f"{plot} is not a picture's name. End it in {' or '.join(suffixes)}.")
+
+
+def check_outputs(outputs: Sequence[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuse a path that cannot be written or that is already in use."""
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise InputError(
+                f"{path} is named twice, and would be overwritten. Choose another name."
+            )
+        taken.add(path.resolve())
+        if is_leader():
+            check_writable(path)

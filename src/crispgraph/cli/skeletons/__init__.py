@@ -1,0 +1,1 @@
+"""The commands on skeleton recordings, which stand at the top level."""

@@ -1,0 +1,124 @@
+"""Reading recordings: the options, declared once for every command, and sparing the files."""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from crispgraph.cli.output import progress_bar
+from crispgraph.cli.paths import check_outputs
+from crispgraph.core.errors import InputError
+from crispgraph.formats.skeletons.datasets import read_dataset
+from crispgraph.formats.skeletons.folders import SUFFIXES
+from crispgraph.formats.skeletons.options import Expectation, ReadOptions
+from crispgraph.skeleton.dataset import Dataset
+from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.layouts import BUILT_IN
+from crispgraph.skeleton.recognizer import Recognizer
+
+Read = TypeVar("Read")
+
+Data = Annotated[
+    Path,
+    typer.Argument(
+        metavar="DATA",
+        help="A folder DATA/<class>/<clip>, a manifest, a table, a benchmark or a store.",
+    ),
+]
+
+_OPTIONS: dict[str, tuple[type, str]] = {
+    "layout": (str, f"A file of joint names and bones, or one of {', '.join(BUILT_IN)}."),
+    "dimensions": (int, "Coordinates a joint: 2 or 3."),
+    "columns": (str, "The columns that hold the joints, counted from 0, such as 0-83."),
+    "planar": (bool, "Whether rows without a header hold all x, then all y, then all z."),
+    "joints": (str, "The joints to keep, by name or index, such as wrist,5-8."),
+    "people": (int, "How many people or hands to keep."),
+    "min_confidence": (
+        float,
+        f"Joints with a lower confidence are not seen. Default: {ReadOptions.min_confidence}.",
+    ),
+    "window": (int, "Cut long recordings into windows of this many frames; 0 never cuts."),
+    "fps": (float, "Frames a second, for files that hold no times."),
+    "skip_broken": (bool, "List broken clips and go on without them."),
+}
+_FLAGS = {"planar": "--planar/--interleaved"}
+
+
+def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `reading` parameter with the reading options.
+
+    The command is called with `reading`, a dict of those options that the user gave.
+    """
+
+    @functools.wraps(command)
+    def with_options(**arguments: Any) -> None:
+        given = {name: arguments.pop(name, None) for name in _OPTIONS}
+        reading = {name: value for name, value in given.items() if value is not None}
+        command(**arguments, reading=reading)
+
+    own = inspect.signature(command, eval_str=True).parameters
+    parameters = [parameter for name, parameter in own.items() if name != "reading"]
+    parameters += [_parameter(name, kind, text) for name, (kind, text) in _OPTIONS.items()]
+    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {item.name: item.annotation for item in parameters}
+    return with_options
+
+
+def _parameter(name: str, kind: type, text: str) -> inspect.Parameter:
+    flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
+    option = typer.Option(flag, help=text, show_default=False)
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None,
+        annotation=Annotated[kind | None, option],
+    )
+
+
+def read_for(
+    model: Recognizer, reader: Callable[..., Read], paths: Any, reading: dict[str, Any]
+) -> Read:
+    """Read with the options that the model was trained with, unless the user gave others."""
+    expect = Expectation(model.layout, model.dimensions)
+    with progress_bar("Reading") as progress:
+        return reader(paths, expect=expect, progress=progress, **model.reading | reading)
+
+
+def read_test(path: Path, training: Dataset, reading: dict[str, Any]) -> Dataset:
+    """The clips of `--test`, read like the training clips; only its test split if it has one."""
+    joints, dimensions = training.clips[0].shape[1:]
+    expect = Expectation(training.layout or Layout.numbered(joints), dimensions)
+    with progress_bar("Reading") as progress:
+        test = read_dataset(path, expect=expect, progress=progress, **reading | training.reading)
+    return test.part("test") if "test" in (test.splits or ()) else test
+
+
+def check_outputs_beside(
+    outputs: Sequence[Path | None], inputs: Sequence[Path | None], reading: dict[str, Any]
+) -> None:
+    """`check_outputs`, which also spares a layout file and whatever a folder's reader may take."""
+    layout = reading.get("layout")
+    check_outputs(outputs, [*inputs, Path(layout) if layout and layout not in BUILT_IN else None])
+    folders = [path for path in inputs if path and path.is_dir()]
+    for output in outputs:
+        if output and output.is_file() and output.suffix.lower() in SUFFIXES:
+            for folder in folders:
+                if output.resolve().is_relative_to(folder.resolve()):
+                    raise InputError(
+                        f"{output} is among the files of {folder}, and would be overwritten. "
+                        "Choose a name outside that folder."
+                    )
+
+
+def spare_sources(outputs: Sequence[Path | None], *sets: Dataset | None) -> None:
+    """A manifest's recordings can lie anywhere, and are known only once it has been read."""
+    for output in outputs:
+        if output and output.is_file():
+            sources = (one for data in sets if data for one in data.sources if output.name in one)
+            # A part of a recording is named like walk.csv[120-185].
+            files = {re.sub(r"\[\d+-\d+\]$", "", source) for source in sources}
+            check_outputs([output], map(Path, files))
