@@ -9,11 +9,13 @@ import numpy as np
 import crispgraph as cg
 from crispgraph.core.model_file import ModelFile
 from crispgraph.formats.skeletons.frame_lines import numbered_lines, parse_frame
+from crispgraph.shapes.synthetic import sphere
 from tests.damaged.sample import Sample, single
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 with np.load(STORED / "expected.npz") as file:
     INPUTS = dict(file)
+BALL = sphere(40)
 
 
 def _use_skeleton(model):
@@ -33,13 +35,23 @@ def _use_graphs(model):
     model.predict([cg.Graph(INPUTS["adjacency"])], [INPUTS["features"]])
 
 
+def _use_shapes(model):
+    assert len(model.predict(BALL)) == BALL.n_vertices
+
+
+def _use_completer(model):
+    assert np.isfinite(model.predict("007", model.columns_)).all()
+    json.dumps([model.recommend("007"), model.strengths_, model.validation_])
+
+
 USES = {"skeleton": _use_skeleton, "nodes": _use_nodes, "graphs": _use_graphs}
+USES |= {"shapes": _use_shapes, "completer": _use_completer}
 
 
 def _open_and_use(path):
     model = cg.load(path)
     try:
-        USES.get(path.stem, repr)(model)
+        USES[path.stem.partition("-")[0]](model)
     except cg.InputError as error:
         raise cg.InputError(f"{path}: {error}") from None
 

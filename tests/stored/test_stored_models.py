@@ -3,6 +3,7 @@
 They were trained on synthetic data. Never replace these files: add a folder for a new format.
 """
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -44,3 +45,21 @@ def test_graph_classifier(folder, stored):
     model, graph = cg.load(folder / "graphs.safetensors"), cg.Graph(stored["adjacency"])
     found = model.predict_proba([graph], [stored["features"]])
     np.testing.assert_allclose(found, stored["graphs"], atol=1e-4)
+
+
+@pytest.mark.parametrize("architecture", ["diffusion", "monet", "geodesic"])
+def test_shape_matcher(folder, architecture):
+    model = cg.load(folder / f"shapes-{architecture}.safetensors")
+    with np.load(folder / "shapes-expected.npz") as stored:
+        mesh = cg.Mesh(stored["vertices"], stored["faces"])
+        np.testing.assert_allclose(model.describe(mesh)[:, :8], stored[architecture], atol=1e-4)
+        assert np.array_equal(model.predict(mesh), stored[f"{architecture} labels"])
+
+
+def test_matrix_completer(folder):
+    model = cg.load(folder / "completer.safetensors")
+    expected = json.loads((folder / "completer.json").read_text())
+    found = model.predict(expected["rows"], expected["columns"])
+    np.testing.assert_allclose(found, expected["ratings"], atol=1e-5)
+    assert [column for column, _ in model.recommend("007", 3)] == expected["best for 007"]
+    assert model.strengths_ == expected["strengths"]

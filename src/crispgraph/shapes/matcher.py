@@ -14,7 +14,6 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.progress import Progress, silent
 from crispgraph.core.writing import PathLike
-from crispgraph.loading import model_in
 from crispgraph.mesh.mesh import Mesh, check_mesh
 from crispgraph.shapes.evaluation import evaluate_pairs, summary_of
 from crispgraph.shapes.fitting import Example, Fitting
@@ -213,13 +212,3 @@ def _areas(mesh: Mesh) -> np.ndarray:
     """Vertices that have no mass of their own share their stand-in's, and so can be learned."""
     surface = mesh.without_small_parts().surface
     return surface.mass[surface.stand_ins] / np.bincount(surface.stand_ins)[surface.stand_ins]
-
-
-def load(path: PathLike) -> ShapeMatcher:
-    file = ModelFile.read(path)
-    if file.kind != ShapeMatcher.KIND:
-        raise InputError(
-            f"{path} holds a {file.kind} model, not a shape matcher. "
-            "`crispgraph --help` lists the commands for other kinds."
-        )
-    return model_in(file, path)
