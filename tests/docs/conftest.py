@@ -1,0 +1,3 @@
+from tests.cli.conftest import brief_training, crispgraph, stocked
+
+__all__ = ["brief_training", "crispgraph", "stocked"]

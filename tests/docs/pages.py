@@ -1,0 +1,33 @@
+"""The manual's pages, and their blocks of code."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parents[2]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+BLOCK = re.compile(r"^(<!-- not run: .+? -->\n)?```(\w*)\n((?s:.*?))^```$", re.MULTILINE)
+
+
+class Block(NamedTuple):
+    language: str
+    code: str
+    line: int
+    runs: bool
+
+
+def text_of(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def blocks_of(page):
+    """A block is left out by `<!-- not run: why -->` on the line above it."""
+    text = text_of(page)
+    return [
+        Block(found[2], found[3], text.count("\n", 0, found.start(3)), not found[1])
+        for found in BLOCK.finditer(text)
+    ]
+
+
+def prose_of(page):
+    return BLOCK.sub("", text_of(page))
