@@ -62,7 +62,7 @@ def _cannot_swap(clip: np.ndarray) -> bool:
     """A quick test for the usual clip: one slot in use, or people who stay seen and far apart."""
     unseen = np.isnan(clip)
     if unseen.any():
-        return np.count_nonzero(~unseen.all(axis=0).all(axis=(1, 2))) < 2
+        return int(np.count_nonzero(~unseen.all(axis=0).all(axis=(1, 2)))) < 2
     moves = clip[1:, :, None] - clip[:-1, None]
     distances = np.sqrt(np.einsum("...c,...c", moves, moves)).mean(axis=-1)
     own = np.eye(clip.shape[1], dtype=bool)
