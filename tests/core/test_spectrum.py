@@ -20,9 +20,14 @@ GRAPHS = {
 }
 
 
-@pytest.mark.parametrize("fill", [0, np.inf], ids=["polynomial", "inverse"])
+@pytest.mark.parametrize(
+    ("fill", "many"),
+    [(0, np.inf), (np.inf, np.inf), (np.inf, 0)],
+    ids=["polynomial", "inverse", "blocks"],
+)
 @pytest.mark.parametrize("name", GRAPHS)
-def test_no_repeated_eigenvalue_is_missed(name, fill, monkeypatch):
+def test_no_repeated_eigenvalue_is_missed(name, fill, many, monkeypatch):
+    monkeypatch.setattr(eigensolver, "MANY", many)
     monkeypatch.setattr(eigensolver, "MOST_FILL", fill)
     graph = Graph.from_networkx(GRAPHS[name])
     laplacian, spectrum = graph.laplacian().toarray(), graph.spectrum(30)
@@ -30,6 +35,27 @@ def test_no_repeated_eigenvalue_is_missed(name, fill, monkeypatch):
     assert_allclose(values, linalg.eigvalsh(laplacian)[:30], atol=1e-9)
     assert_allclose(laplacian @ vectors, vectors * values, atol=1e-6)
     assert_allclose(vectors.T @ vectors, np.eye(30), atol=1e-8)
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1.0, 1e9])
+def test_blocks_alone_find_the_eigenvectors_that_single_vectors_do(unit, monkeypatch):
+    stiffness = Graph.from_points(np.random.default_rng(0).random((1500, 2))).laplacian()
+    expected = spectrum_of(stiffness, np.full(1500, unit), 24)
+    monkeypatch.setattr(eigensolver, "MANY", 0)
+    monkeypatch.delattr(eigensolver, "_dominant")
+    found = spectrum_of(stiffness, np.full(1500, unit), 24)
+    assert_allclose(found.eigenvalues * unit, expected.eigenvalues * unit, atol=1e-13)
+    assert_allclose(found.eigenvectors * unit**0.5, expected.eigenvectors * unit**0.5, atol=1e-9)
+
+
+def test_more_copies_of_an_eigenvalue_than_a_block_holds(monkeypatch):
+    """Twelve equal arms on one hub give eleven copies."""
+    monkeypatch.setattr(eigensolver, "MANY", 0)
+    arms = nx.disjoint_union_all([nx.grid_2d_graph(7, 9)] * 12)
+    arms.add_edges_from(("hub", 63 * arm) for arm in range(12))
+    graph = Graph.from_networkx(arms)
+    expected = linalg.eigvalsh(graph.laplacian().toarray())[:20]
+    assert_allclose(graph.spectrum(20).eigenvalues, expected, atol=1e-10)
 
 
 @pytest.mark.parametrize("unit", [1e-9, 1.0, 1e9])

@@ -12,11 +12,14 @@ from scipy import linalg, sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
+from crispgraph.core.block_lanczos import dominant_vectors, most_vectors
 from crispgraph.core.chebyshev import chebyshev_sum, rescaled
 
 Operator = Callable[[np.ndarray], np.ndarray]
 
 SMALL = 200
+MANY = 20_000
+"""The nodes from which blocks of vectors repay the loading of numba."""
 TOLERANCE = 1e-11
 MOST_FILL = 40
 """The square of the widest cut, per node, up to which a matrix is factorised."""
@@ -27,8 +30,13 @@ def _is_mostly_wanted(nodes: int, k: int) -> bool:
     return nodes <= max(SMALL, 5 * k)
 
 
+def _suits_blocks(nodes: int, k: int) -> bool:
+    return nodes >= MANY and k >= 16
+
+
 def working_memory(nodes: int, k: int) -> float:
-    return 8.0 * nodes * (3 * nodes if _is_mostly_wanted(nodes, k) else 5 * k + 60)
+    vectors = most_vectors(k) + k + 60 if _suits_blocks(nodes, k) else 5 * k + 60
+    return 8.0 * nodes * (3 * nodes if _is_mostly_wanted(nodes, k) else vectors)
 
 
 def lowest_eigenpairs(matrix: sparse.csr_array, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -39,8 +47,10 @@ def lowest_eigenpairs(matrix: sparse.csr_array, k: int) -> tuple[np.ndarray, np.
         return values[:k], vectors[:, :k]
     random = np.random.default_rng(0)
     factorises = _widest_cut(matrix) ** 2 <= MOST_FILL * nodes
-    operator = _inverse(matrix) if factorises else _polynomial(matrix, k, random)
-    vectors = _dominant(operator, nodes, k, random)
+    if factorises:
+        vectors = _by_inverse(matrix, k, random)
+    else:
+        vectors = _dominant(_polynomial(matrix, k, random), nodes, k, random)
     values = np.einsum("nk,nk->k", vectors, matrix @ vectors)
     order = np.argsort(values)
     return values[order], vectors[:, order]
@@ -53,13 +63,20 @@ def _widest_cut(matrix: sparse.csr_array) -> int:
     return int(np.bincount(dijkstra(links, indices=outermost, unweighted=True).astype(int)).max())
 
 
-def _inverse(matrix: sparse.csr_array) -> Operator:
+def _by_inverse(matrix: sparse.csr_array, k: int, random: np.random.Generator) -> np.ndarray:
     nodes = matrix.shape[0]
     # Small beside the lowest eigenvalues of a surface, yet enough to keep the factors accurate.
     shift = 0.01 * np.median(matrix.diagonal()) / nodes
     shifted = sparse.csc_array(matrix + shift * sparse.eye_array(nodes))
     options = {"SymmetricMode": True}
-    return splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options=options).solve
+    factors = splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options=options)
+    if _suits_blocks(nodes, k):
+        from crispgraph.core.substitution import block_solver
+
+        vectors = dominant_vectors(block_solver(factors), nodes, k, TOLERANCE, random)
+        if vectors is not None:
+            return vectors
+    return _dominant(factors.solve, nodes, k, random)
 
 
 def _polynomial(matrix: sparse.csr_array, k: int, random: np.random.Generator) -> Operator:
