@@ -26,7 +26,9 @@ def test_sphere_eigenvalues_converge_to_l_times_l_plus_one(is_cloud):
         mesh = cg.Mesh(sphere(count).vertices) if is_cloud else sphere(count)
         errors.append(abs(mesh.spectrum(16).eigenvalues - SPHERE_EIGENVALUES).max())
     assert errors[2] < 0.05
-    assert errors[0] > 3 * errors[1] > 9 * errors[2]
+    # A cloud's triangles overlap by chance, so its steps are uneven.
+    assert errors[0] > 2.5 * errors[1] > 2.5**2 * errors[2]
+    assert errors[0] > 12 * errors[2]
 
 
 def test_square_has_the_neumann_eigenvalues(sheet):

@@ -41,6 +41,19 @@ def checked(adjacency: Any) -> sparse.csr_array:
     return matrix
 
 
+def symmetrised(matrix: sparse.csr_array) -> sparse.csr_array | None:
+    """The mean of a `checked` matrix and its transpose, if they agree to float32's rounding."""
+    mean = matrix.T.tocsr()
+    if not (np.array_equal(mean.indptr, matrix.indptr) and (mean.indices == matrix.indices).all()):
+        return None
+    if np.array_equal(mean.data, matrix.data):
+        return matrix
+    if (abs(matrix.data - mean.data) > 1e-6 * abs(matrix.data)).any():
+        return None
+    mean.data = (mean.data + matrix.data) / 2
+    return mean
+
+
 def describe_edge(matrix: sparse.csr_array, chosen: np.ndarray) -> str:
     position = chosen.argmax()
     source = matrix.indptr.searchsorted(position, side="right") - 1
@@ -109,7 +122,13 @@ def nearest_neighbours(points: ArrayLike, neighbours: int, width: float | None) 
         raise InputError("Both neighbours and width must be positive.")
     count, neighbours = len(cloud), min(neighbours, len(cloud) - 1)
     check_memory(100.0 * count * neighbours, f"{neighbours:,} neighbours a point", "Ask for fewer.")
-    distances, found = KDTree(cloud).query(cloud, list(range(1, neighbours + 2)))
+    tree = KDTree(cloud)
+    # In the tree's own order, each search finds the last one's leaves in the cache.
+    answers, back = (
+        tree.query(cloud[tree.indices], range(1, neighbours + 2)),
+        tree.indices.argsort(),
+    )
+    distances, found = (answer.take(back, axis=0) for answer in answers)
     # Among coincident points, a point need not be the first of its own neighbours, or among them.
     others = found != np.arange(count)[:, None]
     others[others.all(axis=1), -1] = False

@@ -98,11 +98,10 @@ class Graph(Domain):
         """An undirected edge counts once."""
         return int((self._adjacency if self.is_directed else sparse.triu(self._adjacency)).nnz)
 
-    @cached_property
+    @property
     def is_directed(self) -> bool:
         """Whether an edge's two directions differ by more than float32 rounding."""
-        matrix = self._adjacency
-        return bool((abs(matrix - matrix.T) > 1e-6 * abs(matrix)).nnz)
+        return self._symmetric is None
 
     @property
     def degrees(self) -> np.ndarray:
@@ -121,6 +120,8 @@ class Graph(Domain):
 
     def laplacian(self, kind: str = DEFAULT_KIND) -> sparse.csr_array:
         stiffness, mass = self._pair(kind)
+        if (mass == 1).all():
+            return stiffness
         return laplacians.scaled(stiffness, 1 / mass, np.ones(self.n_nodes))
 
     def gradient(self, signal: ArrayLike) -> np.ndarray:
@@ -184,16 +185,24 @@ class Graph(Domain):
         present = (self._adjacency != 0).astype(float)
         return Graph((self._adjacency + self._adjacency.T) * (present + present.T).power(-1))
 
+    @cached_property
+    def _symmetric(self) -> sparse.csr_array | None:
+        return matrices.symmetrised(self._adjacency)
+
     def _pair(self, kind: str) -> tuple[sparse.csr_array, np.ndarray]:
         self.require("A Laplacian")
-        symmetric = (self._adjacency + self._adjacency.T) / 2
-        return laplacians.stiffness_and_mass(symmetric, laplacians.kind_named(kind))
+        return laplacians.stiffness_and_mass(self._symmetric, laplacians.kind_named(kind))
 
     def _incidence(self) -> sparse.csr_array:
         self.require("The gradient", undirected=False)
         ends, roots = self.edge_index, np.sqrt(self._adjacency.data / 2)
-        places = (np.tile(np.arange(len(roots)), 2), ends.ravel())
-        return sparse.csr_array((np.append(-roots, roots), places), (len(roots), self.n_nodes))
+        roots[ends[0] == ends[1]] = 0
+        entries = (
+            np.stack([-roots, roots], 1).ravel(),
+            ends.T.ravel(),
+            2 * np.arange(len(roots) + 1),
+        )
+        return sparse.csr_array(entries, (len(roots), self.n_nodes))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Graph, (self._adjacency,)

@@ -22,7 +22,7 @@ def without_loops(adjacency: sparse.csr_array) -> sparse.csr_array:
 
 def scaled(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> sparse.csr_array:
     """diag(rows) · matrix · diag(columns)."""
-    values = matrix.data * (np.repeat(rows, np.diff(matrix.indptr)) * columns[matrix.indices])
+    values = matrix.data * (np.repeat(rows, np.diff(matrix.indptr)) * columns.take(matrix.indices))
     return sparse.csr_array((values, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
 
 

@@ -3,26 +3,31 @@
 import numpy as np
 from scipy import sparse
 
-from crispgraph.mesh.surface import Surface, lengths
+from crispgraph.mesh.surface import Surface, crossed, lengths, sides_of
 
 
 def gradient_matrix(surface: Surface) -> sparse.csr_array:
     """G, (3 triangles, vertices): rows 3t to 3t + 2 give the gradient on triangle t in space."""
-    corners, normals = surface.vertices[surface.triangles], surface.area_vectors
-    opposite = np.roll(corners, 1, axis=1) - np.roll(corners, -1, axis=1)
-    slopes = np.cross(normals[:, None], opposite) / (2 * lengths(normals) ** 2)[:, None, None]
-    columns, rows = (
-        np.repeat(surface.triangles.astype(np.int32), 3, axis=0).ravel(),
-        3 * len(corners),
-    )
-    entries = (slopes.mT.ravel(), columns, np.arange(0, 3 * rows + 1, 3, dtype=np.int32))
+    sides, normals = sides_of(surface.corners), surface.area_vectors
+    slopes = np.stack([crossed(normals.T, sides[corner - 2]) for corner in range(3)])
+    slopes /= 2 * lengths(normals) ** 2
+    columns = np.repeat(surface.triangles.astype(np.int32), 3, axis=0).ravel()
+    rows = 3 * len(normals)
+    entries = (slopes.T.ravel(), columns, np.arange(0, 3 * rows + 1, 3, dtype=np.int32))
     return sparse.csr_array(entries, (rows, len(surface.vertices)))
 
 
-def stiffness_matrix(surface: Surface, gradient: sparse.csr_array) -> sparse.csr_array:
-    """S = Gᵀ A G for the triangles' areas A, which is the cotangent formula."""
-    weighted = sparse.diags_array(np.repeat(np.sqrt(surface.areas), 3)) @ gradient
-    return sparse.csr_array(weighted.T @ weighted)
+def stiffness_matrix(surface: Surface) -> sparse.csr_array:
+    """S = Gᵀ A G for the triangles' areas A, by the cotangent formula."""
+    count, triangles = len(surface.vertices), surface.triangles.astype(np.int32)
+    sides = sides_of(surface.corners)
+    scale = surface.shares / (4 * lengths(surface.area_vectors))
+    # Side c leads from corner c to the next. The other two sides meet at the opposite angle.
+    weights = [np.einsum("dt,dt->t", sides[c - 1], sides[c - 2]) * scale for c in range(3)]
+    ends = triangles.T.ravel(), triangles.T[[1, 2, 0]].ravel()
+    one_way = sparse.csr_array((np.concatenate(weights), ends), (count, count))
+    links = one_way + one_way.T
+    return sparse.csr_array(links - sparse.diags_array(links @ np.ones(count)))
 
 
 def tangent_frames(surface: Surface) -> np.ndarray:

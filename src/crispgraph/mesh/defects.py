@@ -13,7 +13,7 @@ def defects_of(vertices: np.ndarray, faces: np.ndarray) -> dict[str, int]:
     if not len(faces):
         repeats = len(vertices) - len(np.unique(vertices, axis=0))
         return {"repeated points": repeats} if repeats else {}
-    joined = welded(vertices, faces)
+    joined = welded(vertices, faces, edges_of(faces))
     triangles, slim = sound(vertices, joined), slimness(vertices[joined])
     edges, used = edges_of(triangles), np.unique(triangles)
     border = edges.ends[edges.sides == 1]

@@ -14,7 +14,7 @@ from crispgraph.core.spectrum import Spectrum, spectrum_of
 from crispgraph.mesh import calculus, signatures
 from crispgraph.mesh.checks import checked_faces, checked_indices, checked_vertices
 from crispgraph.mesh.defects import defects_of
-from crispgraph.mesh.surface import Surface, large_parts, surface_of, welded
+from crispgraph.mesh.surface import Surface, large_parts, surface_of
 
 if TYPE_CHECKING:
     from crispgraph.mesh.marching import Fans
@@ -61,7 +61,7 @@ class Mesh(Domain):
     @cached_property
     def surface(self) -> Surface:
         if len(self.faces):
-            return surface_of(self._vertices, welded(self._vertices, self.faces))
+            return surface_of(self._vertices, self.faces)
         from crispgraph.mesh.cloud import cloud_surface
 
         return cloud_surface(self._vertices)
@@ -106,7 +106,7 @@ class Mesh(Domain):
 
     def stiffness(self) -> sparse.csr_array:
         """The cotangent matrix S, for which fᵀ S f is the Dirichlet energy."""
-        return calculus.stiffness_matrix(self.surface, self._gradient)
+        return calculus.stiffness_matrix(self.surface)
 
     def laplacian(self) -> sparse.csr_array:
         """The Laplace–Beltrami operator Δ = −div ∇ = M⁻¹ S, with Neumann boundaries."""

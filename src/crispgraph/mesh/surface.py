@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from crispgraph.core.errors import InputError
-from crispgraph.mesh.topology import agreeing_signs, edges_of, is_repeated, parts_of
+from crispgraph.mesh.topology import Edges, agreeing_signs, edges_of, is_repeated, parts_of
 
 THINNEST = 1e-7
 """A triangle lower than this share of its longest side has no area, to float32's precision."""
@@ -29,10 +29,14 @@ class Surface:
     triangles: np.ndarray
     shares: np.ndarray
 
+    @property
+    def corners(self) -> np.ndarray:
+        return corners_of(self.vertices, self.triangles)
+
     @cached_property
     def area_vectors(self) -> np.ndarray:
         """Each triangle's normal times its whole area."""
-        return area_vectors(self.vertices[self.triangles])
+        return area_vectors(self.corners)
 
     @cached_property
     def areas(self) -> np.ndarray:
@@ -52,7 +56,7 @@ class Surface:
 
     @cached_property
     def mass(self) -> np.ndarray:
-        return self.gather(self.areas) / 3
+        return np.bincount(self.triangles.ravel(), self.areas.repeat(3), len(self.vertices)) / 3
 
     @cached_property
     def used(self) -> np.ndarray:
@@ -75,26 +79,42 @@ def lengths(vectors: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
 
 
+def corners_of(vertices: np.ndarray, triangles: np.ndarray) -> np.ndarray:
+    """`vertices[triangles]`, stored with the triangles last, along which NumPy then works."""
+    return np.ascontiguousarray(vertices.T).take(triangles.T, axis=1).T
+
+
+def sides_of(corners: np.ndarray) -> list[np.ndarray]:
+    """Three arrays (coordinates, triangles): from each corner to the next."""
+    return [corners[:, corner - 2].T - corners[:, corner].T for corner in range(3)]
+
+
+def crossed(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The cross product along the first axis."""
+    return np.stack([a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2] for i in range(3)])
+
+
 def area_vectors(corners: np.ndarray) -> np.ndarray:
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
+    first, second, third = corners.transpose(1, 2, 0)
+    return crossed(second - first, third - first).T / 2
 
 
 def slimness(corners: np.ndarray) -> np.ndarray:
     """Each triangle's least height, as a share of its longest side."""
-    longest = lengths(corners - np.roll(corners, 1, axis=1)).max(axis=1, initial=0)
+    longest = np.max([lengths(side.T) for side in sides_of(corners)], axis=0)
     return 2 * lengths(area_vectors(corners)) / np.where(longest > 0, longest**2, 1)
 
 
 def sound(vertices: np.ndarray, triangles: np.ndarray) -> np.ndarray:
-    return triangles[(slimness(vertices[triangles]) > THINNEST) & ~is_repeated(triangles)]
+    has_area = slimness(corners_of(vertices, triangles)) > THINNEST
+    return triangles.compress(has_area & ~is_repeated(triangles), axis=0)
 
 
-def welded(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+def welded(vertices: np.ndarray, faces: np.ndarray, edges: Edges) -> np.ndarray:
     """The faces with their seams closed: of boundary vertices at one place, the first is used.
 
     Exporters split vertices at creases and texture seams, which would cut the surface apart.
     """
-    edges = edges_of(faces)
     border = np.unique(edges.ends[edges.sides == 1])
     _, first, place = np.unique(vertices[border], axis=0, return_index=True, return_inverse=True)
     renamed = np.arange(len(vertices))
@@ -103,10 +123,11 @@ def welded(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
 
 
 def surface_of(vertices: np.ndarray, faces: np.ndarray) -> Surface:
-    triangles = sound(vertices, faces)
+    edges = edges_of(faces)
+    triangles = sound(vertices, welded(vertices, faces, edges))
     if not len(triangles):
         raise InputError("No face of the mesh has an area. Check its coordinates and indices.")
-    edges = edges_of(triangles)
+    edges = edges if np.array_equal(triangles, faces) else edges_of(triangles)
     signs, parts = agreeing_signs(edges.twins // 3, edges.clash, len(triangles))
     return facing_out(Surface(vertices, triangles, np.ones(len(triangles))), signs, parts)
 
@@ -132,10 +153,12 @@ def facing_out(
         return np.stack([np.bincount(parts, column) for column in values.T], axis=1)
 
     normals = surface.area_vectors * (signs * surface.shares)[:, None]
-    middles, areas = surface.vertices[surface.triangles].mean(axis=1), surface.areas
+    middles, areas = surface.corners.mean(axis=1), surface.areas
     area = np.maximum(np.bincount(parts, areas), np.finfo(float).tiny)
     centres = totals(middles * areas[:, None]) / area[:, None]
-    volume = np.bincount(parts, np.einsum("td,td->t", middles - centres[parts], normals))
+    volume = np.bincount(
+        parts, np.einsum("td,td->t", middles - centres.take(parts, axis=0), normals)
+    )
     is_sheet = wound & (lengths(totals(normals)) > WIDEST_OPENING * area)
     flipped = (signs < 0) ^ (np.where(is_sheet, np.bincount(parts, signs * areas), volume) < 0)[
         parts

@@ -25,14 +25,15 @@ class Edges:
 
 
 def edges_of(triangles: np.ndarray) -> Edges:
-    tails, heads = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel()
+    tails, heads = triangles.ravel(), triangles.take([1, 2, 0], axis=1).ravel()
     low, high = np.minimum(tails, heads), np.maximum(tails, heads)
     codes = low << 32 | high
     order = np.argsort(codes)
     firsts = np.flatnonzero(np.diff(codes[order], prepend=-1))
     sides = np.diff(firsts, append=len(codes))
-    twins = order[np.add.outer(firsts[sides == 2], [0, 1])]
-    ends = np.stack([low[order[firsts]], high[order[firsts]]], axis=1)
+    inner, leading = firsts[sides == 2], order[firsts]
+    twins = np.stack([order[inner], order[inner + 1]], axis=1)
+    ends = np.stack([low[leading], high[leading]], axis=1)
     return Edges(ends, sides, twins, tails[twins[:, 0]] == tails[twins[:, 1]])
 
 
@@ -63,9 +64,12 @@ def agreeing_signs(
 
 def is_repeated(triangles: np.ndarray) -> np.ndarray:
     """Whether an earlier triangle has the same three vertices."""
-    low, middle, high = np.sort(triangles, axis=1).T
-    edge = low << 32 | middle
+    a, b, c = triangles.T
+    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+    edge, repeated = low << 32 | (a + b + c - low - high), np.zeros(len(triangles), bool)
+    # Repeats are rare, and one sort of a hash, which may wrap round, shows that there are none.
+    if np.diff(np.sort(edge * 0x9E3779B97F4A7C1 + high)).all():
+        return repeated
     order = np.lexsort((high, edge))
-    repeated = np.zeros(len(triangles), bool)
     repeated[order[1:]] = (np.diff(edge[order]) == 0) & (np.diff(high[order]) == 0)
     return repeated
