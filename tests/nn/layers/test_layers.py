@@ -146,6 +146,11 @@ def test_messages_follow_their_formula():
     vertices, decorated = layer.decorate(signal, graph, nn.arrange_edges(graph, ends, edges))
     assert_close(vertices, layer.update(torch.cat([signal, sums], dim=1)))
     assert_close(decorated, messages[[1, 2, 0]])
+    output = layer(signal.requires_grad_(), graph, nn.arrange_edges(graph, ends, edges))
+    plainly = layer.decorate(signal, graph, nn.arrange_edges(graph, ends, edges))[0]
+    assert_close(output, plainly)
+    wanted = [signal, *layer.parameters()]
+    assert_close(*(torch.autograd.grad(y.square().sum(), wanted) for y in (output, plainly)))
     plain = nn.MessagePassing(torch.nn.Identity())(signal, graph)
     assert_close(plain[:, 2:], torch.tensor(graph.adjacency.toarray()).T @ signal)
 

@@ -1,9 +1,13 @@
 """Message passing, with vertex and edge decoration (Battaglia et al. 2016)."""
 
+from typing import Any, cast
+
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
+from scipy import sparse
 from torch import Tensor
+from torch.nn.functional import linear
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
@@ -11,6 +15,7 @@ from crispgraph.graph.adjacency import as_numpy
 from crispgraph.graph.graph import Graph
 from crispgraph.nn.layers.base import batch_last, check_signal
 from crispgraph.nn.layers.power import incoming
+from crispgraph.nn.sparse.matrix import SparseMatrix
 
 
 class MessagePassing(torch.nn.Module):
@@ -42,28 +47,38 @@ class MessagePassing(torch.nn.Module):
         if self.message is None:
             if edges is not None:
                 raise InputError("Edge features need a message module. Pass one to the layer.")
-            matrix, messages = incoming(graph), None
-            sums = batch_last(lambda h: (matrix @ h.flatten(1)).view(h.shape), signal)
+            messages, sums = None, _product(incoming(graph), signal)
         else:
             messages, sums = _send(self.message, signal, graph, edges)
         return self.update(torch.cat([signal, sums], dim=-1)), messages
 
 
-def _send(
-    message: torch.nn.Module, signal: Tensor, graph: Graph, edges: Tensor | None
-) -> tuple[Tensor, Tensor]:
+def _product(matrix: SparseMatrix, signal: Tensor) -> Tensor:
+    return batch_last(lambda h: (matrix @ h.flatten(1)).unflatten(1, h.shape[1:]), signal)
+
+
+def _checked_edges(
+    signal: Tensor, graph: Graph, edges: Tensor | None
+) -> tuple[np.ndarray, np.ndarray]:
     ends, weights = graph.derived("edges", lambda: (graph.edge_index, graph.edge_weight))
     if signal.is_cpu:
         size = 16.0 * len(weights) * signal.numel() / graph.n_nodes
         check_memory(size, "A message for each edge", "Use fewer channels or signals at a time.")
+    if edges is not None and (edges.ndim < 2 or edges.shape[-2] != len(weights)):
+        raise InputError(
+            f"The edge features have shape {tuple(edges.shape)}, and need {len(weights)} rows, "
+            "one for each column of graph.edge_index. nn.arrange_edges puts them in order."
+        )
+    return ends, weights
+
+
+def _send(
+    message: torch.nn.Module, signal: Tensor, graph: Graph, edges: Tensor | None
+) -> tuple[Tensor, Tensor]:
+    ends, weights = _checked_edges(signal, graph, edges)
     sources, targets = torch.from_numpy(ends).to(signal.device)
     inputs = [signal.index_select(-2, sources), signal.index_select(-2, targets)]
     if edges is not None:
-        if edges.ndim < 2 or edges.shape[-2] != len(weights):
-            raise InputError(
-                f"The edge features have shape {tuple(edges.shape)}, and need {len(weights)} rows, "
-                "one for each column of graph.edge_index. nn.arrange_edges puts them in order."
-            )
         inputs.append(edges.expand(*signal.shape[:-2], -1, -1))
     messages = message(torch.cat(inputs, dim=-1))
     sums = messages.new_zeros(*signal.shape[:-1], messages.shape[-1])
@@ -86,6 +101,34 @@ class InteractionConv(MessagePassing):
 
         update = perceptron(in_channels + out_channels)
         super().__init__(update, message=perceptron(2 * in_channels + edge_channels))
+
+    def forward(self, signal: Tensor, graph: Graph, edges: Tensor | None = None) -> Tensor:
+        """The message's linear maps commute with sums, so they run on nodes instead of edges."""
+        check_signal(signal, graph)
+        ends, weights = _checked_edges(signal, graph, edges)
+        first, activation, second = cast(Any, self.message)
+        widths = [signal.shape[-1]] * 2 + [0 if edges is None else edges.shape[-1]]
+        of_source, of_target, of_edge = first.weight.split(widths, dim=1)
+        to_edges, to_nodes, totals = graph.derived(
+            "incidence", lambda: _incidence(ends, weights, graph.n_nodes)
+        )
+        halves = linear(signal, of_source), linear(signal, of_target, first.bias)
+        hidden = _product(to_edges, torch.cat(halves, dim=-2))
+        hidden = activation(hidden if edges is None else hidden + linear(edges, of_edge))
+        biases = torch.from_numpy(totals).to(hidden)[:, None] * second.bias
+        sums = linear(_product(to_nodes, hidden), second.weight) + biases
+        return self.update(torch.cat([signal, sums], dim=-1))
+
+
+def _incidence(
+    ends: np.ndarray, weights: np.ndarray, nodes: int
+) -> tuple[SparseMatrix, SparseMatrix, np.ndarray]:
+    """From sources above targets to edges; from edges to their targets; and each one's weight."""
+    count, rows = len(weights), np.arange(len(weights) + 1)
+    both = np.ones(2 * count), (ends.T + np.array([0, nodes])).ravel(), 2 * rows
+    to_nodes = sparse.csc_array((weights, ends[1], rows), (nodes, count)).tocsr()
+    to_edges = SparseMatrix.of(sparse.csr_array(both, (count, 2 * nodes)))
+    return to_edges, SparseMatrix.of(to_nodes), to_nodes.sum(axis=1)
 
 
 def arrange_edges(graph: Graph, edge_index: ArrayLike, features: Tensor) -> Tensor:
