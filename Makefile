@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PEERS := aeon h5py meshio onnxruntime pandas pyfmaps pygsp robust_laplacian scikit-surprise \
+	torch-geometric trimesh
 
 .PHONY: demo test test-web test-install lint bench-env
 
@@ -19,7 +21,7 @@ test-install: .venv/installed
 # aeon holds its dependencies back, so the peers get an environment of their own.
 bench-env:
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/pip install --quiet --constraint constraints.txt --editable . aeon
+	.venv-bench/bin/pip install --quiet --constraint constraints.txt --editable . $(PEERS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

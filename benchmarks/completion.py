@@ -1,7 +1,6 @@
-"""Accuracy of matrix completion on the five sets of Monti et al. 2017, and the race with Surprise.
+"""Accuracy of matrix completion on the five sets of Monti et al. 2017.
 
-CRISPGRAPH_RATINGS=mgcnn/Data python -m benchmarks.completion accuracy --seeds 5
-CRISPGRAPH_RATINGS=mgcnn/Data python -m benchmarks.completion race
+CRISPGRAPH_RATINGS=mgcnn/Data python -m benchmarks.completion --seeds 5
 """
 
 import argparse
@@ -16,7 +15,7 @@ import numpy as np
 from scipy import sparse
 
 import crispgraph as cg
-from benchmarks.harness import one_thread, print_table, race, stored
+from benchmarks.harness import one_thread, print_table, stored
 from crispgraph.completion.biases import fit_biases
 from crispgraph.completion.fitting import indexed, limits_of
 from crispgraph.completion.selection import Validation
@@ -29,8 +28,6 @@ SETS = {
     "YahooMusic": ("yahoo_music/training_test_dataset_10_NNs.mat", None, "W_tracks"),
     "synthetic Netflix": ("synthetic_netflix/synthetic_netflix.mat", "Wrow", "Wcol"),
 }
-# A short run whose error on validation ratings is near the default's.
-QUICK = {"rank": 7, "sweeps": 16, "validation": 0}
 
 
 def read(name):
@@ -98,44 +95,11 @@ def accuracy_row(name, seeds):
     return name, baseline, *map(spread, runs.values()), strengths, f"{took:.1f}"
 
 
-def race_rows(rounds):
-    """Surprise gets its training set ready made; our time includes numbering the ids."""
-    import pandas
-    import surprise
-
-    train, test, graphs = read("MovieLens-100K")
-    table = pandas.DataFrame(dict(enumerate(train)))
-    ready = surprise.Dataset.load_from_df(table, surprise.Reader()).build_full_trainset()
-    pairs = list(zip(test[0].tolist(), test[1].tolist(), strict=True))
-    fits = {
-        "Surprise SVD": (surprise.SVD(random_state=0), [ready]),
-        "Surprise SVD++, ratings cached": (
-            surprise.SVDpp(random_state=0, cache_ratings=True),
-            [ready],
-        ),
-        f"crispgraph {QUICK}": (cg.MatrixCompleter(**QUICK), [train]),
-        "crispgraph, default, no graphs": (cg.MatrixCompleter(), [train]),
-        "crispgraph, default, both graphs": (cg.MatrixCompleter(), [train, *graphs]),
-    }
-    times = race([partial(model.fit, *data) for model, data in fits.values()], rounds)
-    for (name, (model, _)), took in zip(fits.items(), times, strict=True):
-        is_ours = isinstance(model, cg.MatrixCompleter)
-        found = model.predict(*test[:2]) if is_ours else [model.predict(*p).est for p in pairs]
-        shares = (f"{took / peer:.3f}" for peer in times[:2])
-        yield name, f"{rmse(found, test):.3f}", f"{took:.3f}", *shares
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["accuracy", "race"])
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--rounds", type=int, default=3)
-    arguments = parser.parse_args()
+    seeds = parser.parse_args().seeds
     one_thread()
-    if arguments.what == "accuracy":
-        errors = ["biases only", "no graphs", "shuffled graphs", "default"]
-        rows = (accuracy_row(name, arguments.seeds) for name in SETS)
-        print_table(["data", *errors, "strengths by seed", "CPU seconds a fit"], rows)
-    else:
-        header = ["model", "test RMSE", "seconds", "of SVD's time", "of SVD++'s time"]
-        print_table(header, race_rows(arguments.rounds))
+    errors = ["biases only", "no graphs", "shuffled graphs", "default"]
+    rows = (accuracy_row(name, seeds) for name in SETS)
+    print_table(["data", *errors, "strengths by seed", "CPU seconds a fit"], rows)

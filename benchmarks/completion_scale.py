@@ -27,10 +27,9 @@ def side(nodes, random):
     return factors, cg.Graph.from_edges(np.concatenate(pairs, axis=1).T, n_nodes=nodes)
 
 
-def problem(millions):
-    random = np.random.default_rng(0)
-    (left, row_graph), (right, column_graph) = (side(millions * n, random) for n in (10**5, 10**4))
-    count = millions * 10**6 + TESTED
+def problem(rows, columns, ratings, seed=0):
+    random, count = np.random.default_rng(seed), ratings + TESTED
+    (left, row_graph), (right, column_graph) = side(rows, random), side(columns, random)
     # Squaring makes some columns far more popular than others.
     at = (
         random.integers(len(left), size=count),
@@ -45,7 +44,7 @@ def measure(millions):
     """In a process of its own, whose peak memory includes the data."""
     cg.MatrixCompleter().fit(([0, 1], [0, 1], [1, 2]), np.ones((2, 2)))  # compiles
     one_thread()
-    train, test, graphs = problem(millions)
+    train, test, graphs = problem(millions * 10**5, millions * 10**4, millions * 10**6)
     sweeps, start = [], time.process_time()
     model = cg.MatrixCompleter().fit(train, *graphs, progress=lambda done, _: sweeps.append(done))
     took, edges = time.process_time() - start, sum(graph.n_edges for graph in graphs)

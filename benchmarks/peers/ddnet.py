@@ -78,20 +78,21 @@ def most_frames(clip, generator):
 
 
 class DDNet:
-    def __init__(self, seed):
-        self.seed = seed
+    def __init__(self, seed, epochs=EPOCHS):
+        self.seed, self.epochs = seed, epochs
 
-    def fit(self, clips, labels):
+    def fit(self, clips, labels, after_epoch=lambda: None):
         torch.manual_seed(self.seed)
         generator = np.random.default_rng(self.seed)
         self.classes_, targets = np.unique(labels, return_inverse=True)
         # Drawn ahead, so that the time of an epoch is the network's alone.
-        variants = [streams([most_frames(c, generator) for c in clips]) for _ in range(VARIANTS)]
+        count = min(VARIANTS, self.epochs)
+        variants = [streams([most_frames(c, generator) for c in clips]) for _ in range(count)]
         self.network = Network([x.shape[1] for x in variants[0]], len(self.classes_))
         self.n_weights_ = sum(weight.numel() for weight in self.network.parameters())
         optimizer = torch.optim.AdamW(self.network.parameters(), 3e-3, weight_decay=0.1, fused=True)
-        rate = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, EPOCHS, 1e-5)
-        for epoch in range(EPOCHS):
+        rate = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, self.epochs, 1e-5)
+        for epoch in range(self.epochs):
             for rows in torch.randperm(len(clips)).tensor_split(-(-len(clips) // BATCH_SIZE)):
                 optimizer.zero_grad()
                 logits = self.network([x[rows] for x in variants[epoch % VARIANTS]])
@@ -99,6 +100,7 @@ class DDNet:
                 nn.functional.cross_entropy(logits, wanted, label_smoothing=0.1).backward()
                 optimizer.step()
             rate.step()
+            after_epoch()
         return self
 
     @torch.no_grad()

@@ -1,0 +1,90 @@
+"""Maps between meshes, against pyFM. Each side starts from the vertices and faces."""
+
+from functools import cache, partial
+
+import numpy as np
+from pyFM.functional import FunctionalMapping
+from pyFM.mesh import TriMesh
+from pyFM.signatures import mesh_HKS, mesh_WKS
+
+import crispgraph as cg
+from benchmarks.everything import inputs
+from benchmarks.everything.table import Case
+from benchmarks.everything.timing import costs
+from crispgraph.shapes import functional_maps as maps
+from crispgraph.shapes.matching import ENERGIES
+
+STEPS, TRAINING_VERTICES, ZOOM_STEP = 10, (2000, 20_000), 4
+
+
+def pyfm_match(source, target):
+    """With our numbers of eigenfunctions, signatures and sampled vertices, and fewer zooms."""
+    model = FunctionalMapping(*(TriMesh(mesh.vertices, mesh.faces) for mesh in (target, source)))
+    sizes = {"k_process": maps.EIGENPAIRS, "k_descr": maps.EIGENPAIRS, "K": (maps.FIRST_SIZE,) * 2}
+    model.preprocess(ENERGIES, **sizes)
+    model.fit(sizes["K"])
+    zooms = (maps.EIGENPAIRS - maps.FIRST_SIZE) // ZOOM_STEP
+    random = np.random.default_rng(0)
+    samples = tuple(random.choice(m.n_vertices, maps.SAMPLE, False) for m in (target, source))
+    refined = model.zoomout_refine(nit=zooms, step=ZOOM_STEP, subsample=samples)
+    return model.get_p2p(refined, n_jobs=1)
+
+
+def signatures(mesh):
+    """Given the spectrum."""
+    k, theirs = maps.EIGENPAIRS, TriMesh(mesh.vertices, mesh.faces)
+    theirs.eigenvalues, theirs.eigenvectors = (
+        mesh.spectrum(k).eigenvalues,
+        mesh.spectrum(k).eigenvectors,
+    )
+    return Case(
+        "heat and wave signatures",
+        mesh.n_vertices,
+        "vertices",
+        lambda: (mesh.heat_signature(16, k), mesh.wave_signature(100, k)),
+        {"pyFM": lambda: (mesh_HKS(theirs, 16, k=k), mesh_WKS(theirs, 100, k=k))},
+    )
+
+
+def matches(trained, pair):
+    case = partial(Case, size=pair[0].n_vertices, unit="vertices", is_warm=True)
+    # The peer has no trained mode, so one run of it serves both rows.
+    theirs = cache(lambda: costs([partial(pyfm_match, *pair)])[0])
+    for job, model in {"untrained": cg.ShapeMatcher(), "trained": trained}.items():
+        yield case(
+            f"`match`, {job}",
+            ours=lambda model=model: model.match(*map(inputs.fresh, pair)),
+            peers={"pyFM": theirs},
+        )
+
+
+def training(vertices):
+    meshes, labels = inputs.bodies(2, vertices)
+    for architecture, objective in [
+        ("diffusion", "labelling"),
+        ("diffusion", "siamese"),
+        ("monet", "labelling"),
+        ("geodesic", "labelling"),
+    ]:
+        model = cg.ShapeMatcher(architecture, objective, STEPS)
+        yield Case(
+            f"`fit`, {architecture}, {objective}, {STEPS} steps",
+            vertices,
+            "vertices, twice",
+            lambda model=model: model.fit(list(map(inputs.fresh, meshes)), labels),
+            is_warm=True,
+        )
+
+
+def cases(folder):
+    inputs.warm_large_spectra()
+    few = inputs.bodies(2, TRAINING_VERTICES[0])
+    cg.ShapeMatcher("monet", steps=1).fit(*few)
+    trained = cg.ShapeMatcher(steps=STEPS).fit(*few)
+    cg.ShapeMatcher().match(*few[0])
+    for vertices in TRAINING_VERTICES:
+        yield from training(vertices)
+    for vertices in inputs.VERTICES:
+        pair, _ = inputs.bodies(2, vertices)
+        yield from matches(trained, pair)
+        yield signatures(pair[0])

@@ -1,0 +1,128 @@
+"""Training, prediction, streaming and export of the skeleton recogniser."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import onnxruntime
+
+import crispgraph as cg
+from benchmarks.everything import inputs
+from benchmarks.everything.table import Case, Work, duration
+from benchmarks.everything.timing import Cost, elapsed, now
+from benchmarks.peers import ddnet
+from benchmarks.peers.minirocket import MiniRocket
+
+ALONE, SAMPLED_EPOCHS, PAPER_EPOCHS, FRAMES = 100, 4, 20, 300
+
+
+def whole_ddnet(clips, labels):
+    """At the pace of its quickest of a few epochs on a sample, and nothing for augmentation."""
+    marks, every = [], len(clips) // inputs.CLIPS[0]
+    model = ddnet.DDNet(0, SAMPLED_EPOCHS)
+    model.fit(clips[::every], labels[::every], lambda: marks.append(now()))
+    return Cost(ddnet.EPOCHS * every * np.diff(marks).min())
+
+
+def briefly_fitted(clips, labels):
+    """The time of a prediction does not depend on how well the models have learned."""
+    ours = cg.SkeletonClassifier(replace(cg.RECIPES["default"], steps=200)).fit(clips, labels)
+    return ours.recognizer_, MiniRocket(0).fit(clips, labels)
+
+
+def training(clips, labels, recipes, peers):
+    for name in recipes:
+        recipe = cg.RECIPES[name]
+        work = 3 * recipe.work_for(clips[0].shape[1]) * recipe.steps_for(len(clips))
+        ours = partial(cg.SkeletonClassifier(recipe).fit, clips, labels)
+        theirs = {peer: partial(fit, clips, labels) for peer, fit in peers.items()}
+        yield Case(f"`fit`, {name}", len(clips), "clips", ours, theirs, Work(work), is_warm=True)
+
+
+def one_at_a_time(predict, clips):
+    """The cost of one."""
+    return Cost(elapsed(lambda: [predict([clip]) for clip in clips]) / len(clips))
+
+
+def work_of(model, clips):
+    """The network's products, and one addition for each coordinate that is read."""
+    return Work(len(clips) * model.network.multiply_adds() + sum(clip.size for clip in clips))
+
+
+def prediction(model, peer, clips):
+    longer = [clip.repeat(10, axis=0) for clip in clips[:ALONE]]
+    for some in (clips[:ALONE], longer):
+        ours, theirs = (partial(one_at_a_time, side.predict, some) for side in (model, peer))
+        frames, work = sum(map(len, some)) // ALONE, Work(work_of(model, some)[0] / ALONE)
+        yield Case("`predict`, one clip", frames, "frames", ours, {"MiniRocket": theirs}, work)
+    gaps, absent = [clip.copy() for clip in clips], [clip.copy() for clip in clips]
+    for with_gap, with_absent in zip(gaps, absent, strict=True):
+        with_gap[len(with_gap) // 3 : len(with_gap) // 2, 5:9] = with_absent[:, 10:] = np.nan
+    for job, method, given in [
+        ("`predict`, a batch", model.predict, clips),
+        ("`predict`, a batch", model.predict, 10 * clips),
+        ("`predict`, half the joints unseen", model.predict, absent),
+        ("`predict`, a gap in every clip", model.predict, gaps),
+        ("`transform`", model.transform, clips),
+    ]:
+        whole = {"MiniRocket": partial(peer.predict, clips * (len(given) // len(clips)))}
+        yield Case(job, len(given), "clips", partial(method, given), whole, work_of(model, given))
+
+
+def streaming(model, peer, recording):
+    for tracks in (1, 100):
+        starts, laps = np.linspace(0, len(recording) - 2 * FRAMES, tracks).astype(int), []
+
+        def ours(starts=starts, laps=laps):
+            stream = model.stream()
+
+            def push_all(row):
+                for track, start in enumerate(starts):
+                    stream.push(recording[start + row], row / 30, track)
+
+            # The first half only fills the windows.
+            laps[:] = [elapsed(partial(push_all, row)) for row in range(2 * FRAMES)][FRAMES:]
+            return Cost(np.mean(laps))
+
+        windows = partial(peer.predict, [recording[start : start + 32] for start in starts])
+        yield Case(
+            "`stream`, a frame of each track",
+            tracks,
+            "tracks" if tracks > 1 else "track",
+            ours,
+            {"MiniRocket on one window a track": windows},
+            note=lambda laps=laps: f"worst frame {duration(max(laps))}",
+        )
+
+
+def files(model, clips, folder):
+    stored, exported = folder / "model.safetensors", folder / "model.onnx"
+    model.save(stored)
+    model.export(exported)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    opening = partial(onnxruntime.InferenceSession, exported, options)
+    session = opening()
+    name = session.get_inputs()[0].name
+    saving = partial(model.save, stored)
+    yield Case("`load`", 1, "", partial(cg.load, stored), {"ONNX Runtime's session": opening})
+    yield Case("`export`", 1, "", partial(model.export, exported), {"`save`": saving})
+    ours = partial(one_at_a_time, lambda one: session.run(None, {name: one[0]}), clips[:ALONE])
+    baseline = {"`predict`": partial(one_at_a_time, model.predict, clips[:ALONE])}
+    yield Case("the ONNX file, one clip", 1, "", ours, baseline)
+
+
+def cases(folder):
+    small, large = map(inputs.gestures, inputs.CLIPS)
+    model, peer = briefly_fitted(*small)
+    peers = {"DD-Net, extrapolated": whole_ddnet, "MiniRocket": MiniRocket(0).fit}
+    yield from training(*small, ["default", "tiny"], peers)
+    yield from training(*large, ["default"], peers)
+    paper = cg.SkeletonClassifier(replace(cg.RECIPES["paper"], epochs=PAPER_EPOCHS))
+    for clips, labels in (small, large):
+        job, ours = f"`fit`, paper, {PAPER_EPOCHS} epochs", partial(paper.fit, clips, labels)
+        yield Case(job, len(clips), "clips", ours, is_warm=True)
+    unseen = large[0][: len(small[0])]
+    yield from prediction(model, peer, unseen)
+    yield from streaming(model, peer, inputs.session(3000))
+    yield from files(model, unseen, folder)
