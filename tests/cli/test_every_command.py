@@ -44,12 +44,9 @@ WRITERS = [name for name, call in CALLS.items() if set(call.split()) & set(WRITI
 def words_of(name, first=None, output=None):
     """The call, perhaps with another first argument or another output."""
     arguments = CALLS[name].split()
-    return [
-        *name.split(),
-        first or arguments[0],
-        *arguments[1:-1],
-        *[output or arguments[-1]][: len(arguments) - 1],
-    ]
+    arguments[0] = first or arguments[0]
+    arguments[-1] = output or arguments[-1]
+    return [*name.split(), *arguments]
 
 
 def contents_of(folder):
