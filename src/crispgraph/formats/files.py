@@ -48,6 +48,8 @@ def read_text(path: str, about: int | None = None) -> str:
     try:
         text = read_bytes(path, about).decode("utf-8-sig")
     except UnicodeDecodeError as error:
+        if path.lower().endswith((".xlsx", ".xls", ".ods", ".numbers")):
+            raise InputError(f"{path} is a workbook. Save its sheet as CSV, in UTF-8.") from error
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from error
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -134,3 +134,16 @@ def test_coded_columns_hold_the_same_words(tmp_path, name):
     for column in range(len(columns)):
         assert body.coded(column).words() == body.words(column)
         assert body.coded(column).names == list(dict.fromkeys(body.words(column)))
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_bars_within_cells_do_not_separate_them(tmp_path, separator):
+    rows = ["id,genres,year", "1,Drama|War|Comedy|Crime,1990", "2,Drama|War|Noir|Crime,1991"]
+    (tmp_path / "films.csv").write_text("\n".join(rows).replace(",", separator))
+    assert list(read_table(str(tmp_path / "films.csv")).header) == ["id", "genres", "year"]
+
+
+def test_a_workbook_is_named_for_what_it_is(tmp_path):
+    (tmp_path / "Book.XLSX").write_bytes(b"PK\x03\x04\x14\x00\xb5\xff")
+    with pytest.raises(InputError, match="Save its sheet as CSV"):
+        read_table(str(tmp_path / "Book.XLSX"))

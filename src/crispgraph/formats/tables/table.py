@@ -126,7 +126,18 @@ def _typical_row(text: str) -> tuple[str, str]:
             count = line[0].count(separator) / (8 if separator == WHITESPACE else 1)
             if count > best[0]:
                 best = (count, line[0], separator)
-    return best[1], best[2]
+    _, row, separator = best
+    return row, _bar_or_its_rival(text, row) if separator == "|" else separator
+
+
+def _bar_or_its_rival(text: str, row: str) -> str:
+    """Bars also part the words in a cell, as in Drama|War. A separator is in the header too."""
+    lines = [line[0] for line in islice(_FILLED_LINE.finditer(text), MAX_TITLE_LINES)]
+    sample, *others = (re.sub(r'"[^"]*"', "0", line) for line in (row, *lines))
+    return max(
+        (mark for mark in "|\t;," if mark in sample),
+        key=lambda mark: sum(line.count(mark) == sample.count(mark) for line in others),
+    )
 
 
 def _separator(line: str) -> str:
