@@ -136,3 +136,10 @@ def test_whole_groups_are_held_out(trained, gestures):
 def test_bad_training_input_is_named(gestures, second, labels, message):
     with pytest.raises(cg.InputError, match=message):
         cg.SkeletonClassifier().fit([gestures[0][0], second], list(labels))
+
+
+def test_numbers_may_stand_among_words_and_positions_count_from_the_end(gestures, quick):
+    labels = ["wave", 7] * 4
+    model = cg.SkeletonClassifier(quick).fit(gestures[0][:8], labels, validation=[-1, -2])
+    assert model.classes_.tolist() == ["7", "wave"]
+    assert model.held_out_[0].tolist() == [6, 7]
