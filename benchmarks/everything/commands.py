@@ -24,9 +24,10 @@ def case(size, unit, line):
     words = line.split()
     ours = partial(python, "-m", "crispgraph", *words)
     name = words[: 1 + (words[0] in ("graph", "mesh", "complete"))]
-    name += [word for word in words[1:] if word.startswith("--") or word == "MODEL"]
+    name += ["MODEL"] * (words[len(name) :][:1] == ["MODEL"])
+    name += [word for word in words[1:] if word.startswith("--")]
     baseline = {"`import torch`": importing_torch}
-    return Case(f"`{' '.join(name)}`", size, unit, ours, baseline, is_warm=True)
+    return Case(f"`{' '.join(name)}`", size, unit, ours, baseline, is_warm=True, patience=0.5)
 
 
 def skeletons(count, is_small):
@@ -54,14 +55,16 @@ def skeletons(count, is_small):
 
 def graphs(nodes, is_small):
     inputs.write_graph(Path("data"), nodes)
-    yield case(nodes, "nodes", "graph train data -o MODEL")
+    if is_small:
+        yield case(nodes, "nodes", "graph train data -o MODEL")
+    yield case(nodes, "nodes", "graph train data -o MODEL --architecture gcn")
     yield case(nodes, "nodes", "graph predict MODEL data -o predicted.csv")
     sources, targets = inputs.cloud(nodes).edge_index
     inputs.write_table(Path("square.csv"), source=sources, target=targets)
     yield case(nodes, "nodes", "graph spectrum square.csv --plot spectrum.png")
 
 
-def meshes(vertices, is_small):
+def meshes(vertices, _):
     inputs.write_bodies(Path("data"), 2, vertices)
     for line in [
         "mesh inspect data/0.ply",
@@ -69,12 +72,12 @@ def meshes(vertices, is_small):
         f"mesh train data -o MODEL --steps {MESH_STEPS}",
         "mesh match data/0.ply data/1.ply -o map.csv",
         "mesh match MODEL data/0.ply data/1.ply -o map.csv",
-        "mesh evaluate MODEL data --report report.html",
+        "mesh evaluate data --report report.html",
     ]:
         yield case(vertices, "vertices", line)
 
 
-def ratings(count, is_small):
+def ratings(count, _):
     inputs.write_ratings(Path("ratings.csv"), count)
     for line in [
         f"complete train ratings.csv -o MODEL --sweeps {SWEEPS}",

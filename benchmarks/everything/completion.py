@@ -9,6 +9,7 @@ import surprise
 import crispgraph as cg
 from benchmarks.everything import inputs
 from benchmarks.everything.table import Case, Work
+from benchmarks.everything.timing import shared
 from crispgraph.completion import Objective, solve_convex, solve_factored
 
 # A short run whose error on validation ratings is near the default's.
@@ -47,7 +48,7 @@ def races(train, test, graphs, with_slow_peer):
     case = partial(Case, size=len(table), unit="ratings", is_warm=True)
     # In each sweep, each rating adds a triangle to its row's and its column's equations.
     work = Work(QUICK["sweeps"] * len(table) * (QUICK["rank"] + 1) ** 2)
-    fits = {name: partial(model.fit, ready) for name, model in peers.items()}
+    fits = {name: shared(partial(model.fit, ready)) for name, model in peers.items()}
     yield case(
         "`fit`, rank 7, 16 sweeps",
         ours=partial(quick.fit, train),

@@ -18,7 +18,7 @@ NODES = (3000, 30_000)
 GRAPHS = (200, 2000)
 VERTICES = (6890, 70_000)
 RATINGS = (100_000, 1_000_000)
-CLASSES, WORDS = 7, 1000
+CLASSES, WORDS, LABELLED = 7, 1000, 1000
 
 
 @cache
@@ -142,5 +142,5 @@ def write_bodies(folder, count, vertices):
     folder.mkdir()
     for number, (mesh, labels) in enumerate(zip(*bodies(count, vertices), strict=True)):
         cg.write_mesh(folder / f"{number}.ply", mesh)
-        np.save(folder / f"{number}.npy", labels)
+        np.save(folder / f"{number}.npy", np.where(labels % (vertices // LABELLED), -1, labels))
     return folder

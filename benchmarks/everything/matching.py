@@ -1,20 +1,21 @@
 """Maps between meshes, against pyFM. Each side starts from the vertices and faces."""
 
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from pyFM.functional import FunctionalMapping
 from pyFM.mesh import TriMesh
+from pyFM.refine.zoomout import mesh_zoomout_refine
 from pyFM.signatures import mesh_HKS, mesh_WKS
 
 import crispgraph as cg
 from benchmarks.everything import inputs
 from benchmarks.everything.table import Case
-from benchmarks.everything.timing import costs
+from benchmarks.everything.timing import shared
 from crispgraph.shapes import functional_maps as maps
 from crispgraph.shapes.matching import ENERGIES
 
-STEPS, TRAINING_VERTICES, ZOOM_STEP = 10, (2000, 20_000), 4
+STEPS, TRAINING_VERTICES, ZOOM_STEP = 10, (1000, 10_000), 4
 
 
 def pyfm_match(source, target):
@@ -26,7 +27,9 @@ def pyfm_match(source, target):
     zooms = (maps.EIGENPAIRS - maps.FIRST_SIZE) // ZOOM_STEP
     random = np.random.default_rng(0)
     samples = tuple(random.choice(m.n_vertices, maps.SAMPLE, False) for m in (target, source))
-    refined = model.zoomout_refine(nit=zooms, step=ZOOM_STEP, subsample=samples)
+    refined = mesh_zoomout_refine(
+        model.FM_12, model.mesh1, model.mesh2, zooms, ZOOM_STEP, subsample=samples, n_jobs=1
+    )
     return model.get_p2p(refined, n_jobs=1)
 
 
@@ -48,8 +51,7 @@ def signatures(mesh):
 
 def matches(trained, pair):
     case = partial(Case, size=pair[0].n_vertices, unit="vertices", is_warm=True)
-    # The peer has no trained mode, so one run of it serves both rows.
-    theirs = cache(lambda: costs([partial(pyfm_match, *pair)])[0])
+    theirs = shared(partial(pyfm_match, *pair))
     for job, model in {"untrained": cg.ShapeMatcher(), "trained": trained}.items():
         yield case(
             f"`match`, {job}",
@@ -60,6 +62,7 @@ def matches(trained, pair):
 
 def training(vertices):
     meshes, labels = inputs.bodies(2, vertices)
+    spectra = shared(lambda: [inputs.fresh(mesh).spectrum(maps.EIGENPAIRS) for mesh in meshes])
     for architecture, objective in [
         ("diffusion", "labelling"),
         ("diffusion", "siamese"),
@@ -72,13 +75,15 @@ def training(vertices):
             vertices,
             "vertices, twice",
             lambda model=model: model.fit(list(map(inputs.fresh, meshes)), labels),
+            {"the two meshes' spectra": spectra},
             is_warm=True,
+            patience=0,
         )
 
 
 def cases(folder):
     inputs.warm_large_spectra()
-    few = inputs.bodies(2, TRAINING_VERTICES[0])
+    few = inputs.bodies(2, 500)
     cg.ShapeMatcher("monet", steps=1).fit(*few)
     trained = cg.ShapeMatcher(steps=STEPS).fit(*few)
     cg.ShapeMatcher().match(*few[0])

@@ -12,7 +12,7 @@ import crispgraph as cg
 from benchmarks.everything import inputs
 from benchmarks.everything.graphs import EIGENPAIRS, eigenvector_work
 from benchmarks.everything.table import Case, Work
-from benchmarks.everything.timing import Cost, elapsed
+from benchmarks.everything.timing import Cost, elapsed, shared
 
 SOURCES, SAMPLED_VERTICES, LARGE_PATCH, BYTES_AN_ENTRY = 10, 30, 100, 28
 
@@ -96,7 +96,7 @@ def cases(folder):
     [mesh], _ = inputs.bodies(1, inputs.VERTICES[0])
     arrays, usual = (mesh.vertices, mesh.faces.copy()), mesh.polar_coordinates()
     wider = usual.radii * np.sqrt(LARGE_PATCH * mesh.n_vertices / len(usual.rho))
-    peers = {"potpourri3d's log map from each vertex": partial(log_maps, *arrays)}
+    peers = {"potpourri3d's log map from each vertex": shared(partial(log_maps, *arrays))}
     for job, radii in {"default": None, "wide": wider}.items():
         case = polar(job, *arrays, radii, peers)
         case.work = Work(bytes_moved=BYTES_AN_ENTRY * len(mesh.polar_coordinates(radii).rho))

@@ -13,15 +13,15 @@ from benchmarks.everything.timing import Cost, elapsed, now
 from benchmarks.peers import ddnet
 from benchmarks.peers.minirocket import MiniRocket
 
-ALONE, SAMPLED_EPOCHS, PAPER_EPOCHS, FRAMES = 100, 4, 20, 300
+ALONE, SAMPLED_EPOCHS, FRAMES = 100, 4, 200
 
 
-def whole_ddnet(clips, labels):
+def whole_ddnet(clips, labels, share=1):
     """At the pace of its quickest of a few epochs on a sample, and nothing for augmentation."""
     marks, every = [], len(clips) // inputs.CLIPS[0]
     model = ddnet.DDNet(0, SAMPLED_EPOCHS)
     model.fit(clips[::every], labels[::every], lambda: marks.append(now()))
-    return Cost(ddnet.EPOCHS * every * np.diff(marks).min())
+    return Cost(share * ddnet.EPOCHS * every * np.diff(marks).min())
 
 
 def briefly_fitted(clips, labels):
@@ -30,13 +30,12 @@ def briefly_fitted(clips, labels):
     return ours.recognizer_, MiniRocket(0).fit(clips, labels)
 
 
-def training(clips, labels, recipes, peers):
-    for name in recipes:
-        recipe = cg.RECIPES[name]
-        work = 3 * recipe.work_for(clips[0].shape[1]) * recipe.steps_for(len(clips))
-        ours = partial(cg.SkeletonClassifier(recipe).fit, clips, labels)
-        theirs = {peer: partial(fit, clips, labels) for peer, fit in peers.items()}
-        yield Case(f"`fit`, {name}", len(clips), "clips", ours, theirs, Work(work), is_warm=True)
+def training(job, recipe, clips, labels, peers):
+    work = Work(3 * recipe.work_for(clips[0].shape[1]) * recipe.steps_for(len(clips)))
+    ours = partial(cg.SkeletonClassifier(recipe).fit, clips, labels)
+    theirs = {peer: partial(fit, clips, labels) for peer, fit in peers.items()}
+    work = work if recipe.architecture == "temporal" else None
+    return Case(f"`fit`, {job}", len(clips), "clips", ours, theirs, work, is_warm=True, patience=0)
 
 
 def one_at_a_time(predict, clips):
@@ -91,6 +90,7 @@ def streaming(model, peer, recording):
             "tracks" if tracks > 1 else "track",
             ours,
             {"MiniRocket on one window a track": windows},
+            is_warm=True,
             note=lambda laps=laps: f"worst frame {duration(max(laps))}",
         )
 
@@ -115,13 +115,17 @@ def files(model, clips, folder):
 def cases(folder):
     small, large = map(inputs.gestures, inputs.CLIPS)
     model, peer = briefly_fitted(*small)
+    default, tiny, paper = (cg.RECIPES[name] for name in ("default", "tiny", "paper"))
     peers = {"DD-Net, extrapolated": whole_ddnet, "MiniRocket": MiniRocket(0).fit}
-    yield from training(*small, ["default", "tiny"], peers)
-    yield from training(*large, ["default"], peers)
-    paper = cg.SkeletonClassifier(replace(cg.RECIPES["paper"], epochs=PAPER_EPOCHS))
-    for clips, labels in (small, large):
-        job, ours = f"`fit`, paper, {PAPER_EPOCHS} epochs", partial(paper.fit, clips, labels)
-        yield Case(job, len(clips), "clips", ours, is_warm=True)
+    for data in (small, large):
+        yield training("default", default, *data, peers)
+    for job, recipe, share in [
+        ("tiny, a tenth of its steps", replace(tiny, steps=tiny.steps // 10), 0.1),
+        ("paper, a hundredth of its epochs", replace(paper, epochs=paper.epochs // 100), 0.01),
+    ]:
+        for data in (small, large):
+            peers = {"that share of DD-Net's": partial(whole_ddnet, share=share)}
+            yield training(job, recipe, *data, peers)
     unseen = large[0][: len(small[0])]
     yield from prediction(model, peer, unseen)
     yield from streaming(model, peer, inputs.session(3000))

@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,11 +58,11 @@ def _resident(name):
 
 def _turn(action, calls):
     """The cost of one call, and how long one really took."""
-    start = now()
+    start, wall = now(), time.perf_counter()
     for _ in range(calls):
         result = action()
-    taken = max((now() - start) / calls, 1e-6)
-    return result if isinstance(result, Cost) else Cost(taken), taken
+    cost = result if isinstance(result, Cost) else Cost((now() - start) / calls)
+    return cost, (time.perf_counter() - wall) / calls
 
 
 def _first_turn(action):
@@ -80,15 +81,21 @@ def costs(actions, patience=PATIENCE):
     # As in any process that has run for a while, glibc then keeps freed blocks of up to this size.
     bytes(31 << 20)
     gc.freeze()
-    deadline = now() + SECONDS_A_CASE
+    deadline = time.perf_counter() + SECONDS_A_CASE
     firsts, lengths = zip(*map(_first_turn, actions), strict=True)
     laps = [[first.seconds] for first in firsts]
     for turn in range(1, MOST_TURNS):
         for action, taken, own in zip(actions, lengths, laps, strict=True):
-            if taken < patience and (turn < 2 + (taken < SECONDS_A_CASE) or now() < deadline):
+            is_due = turn < 2 + (taken < SECONDS_A_CASE) or time.perf_counter() < deadline
+            if taken < patience and is_due:
                 own.append(_turn(action, max(int(SECONDS_A_TURN / taken), 1))[0].seconds)
     gc.unfreeze()
     return [
         Cost(statistics.median_low(own), first.megabytes)
         for own, first in zip(laps, firsts, strict=True)
     ]
+
+
+def shared(action):
+    """A slow peer that is timed once, however many rows it serves."""
+    return cache(lambda: costs([action])[0])
