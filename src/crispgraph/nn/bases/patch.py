@@ -130,7 +130,9 @@ class Gaussians(torch.nn.Module):
     ) -> None:
         super().__init__()
         self.means = torch.nn.Parameter(torch.rand(terms, dimensions, generator=generator))
-        self.whitening = torch.nn.Parameter(torch.eye(dimensions).repeat(terms, 1, 1) / width)
+        # Models load on the meta device, where torch's own arithmetic takes a second to import.
+        round_ones = np.tile(np.eye(dimensions) / width, (terms, 1, 1))
+        self.whitening = torch.nn.Parameter(torch.tensor(round_ones, dtype=self.means.dtype))
 
     def forward(self, points: Float[Tensor, "places dimensions"]) -> Float[Tensor, "places terms"]:
         # As a quadratic form in (u, 1), the exponents of all the Gaussians are one product.
