@@ -106,7 +106,10 @@ class Graph(Domain):
     @property
     def degrees(self) -> np.ndarray:
         """The total weight that leaves each node for another."""
-        return laplacians.without_loops(self._adjacency).sum(axis=1)
+        # SciPy's own sum is slow on the many small graphs of a classifier.
+        matrix, nodes = self._adjacency, self.n_nodes
+        sources = np.arange(nodes).repeat(np.diff(matrix.indptr))
+        return 1.0 * np.bincount(sources, matrix.data * (matrix.indices != sources), nodes)
 
     @property
     def edge_index(self) -> np.ndarray:
