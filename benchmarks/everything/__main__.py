@@ -40,7 +40,8 @@ def run(area, only, cpu_time):
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     timing.BY_CPU_TIME = cpu_time
-    with tempfile.TemporaryDirectory() as folder:
+    # In memory, so that no disk is timed.
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
         cases = import_module(f"benchmarks.everything.{area}").cases(Path(folder))
         print(f"\n### {area}\n\n{table.machine()}")
         print_table(table.HEADER, table.rows(case for case in cases if only in case.job))
