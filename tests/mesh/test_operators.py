@@ -95,6 +95,14 @@ def test_wave_signatures_are_probability_densities(creature):
     assert_allclose(sphere(2000).wave_signature(5, k=16), 1 / (4 * np.pi), rtol=0.02)
 
 
+def test_signatures_need_positive_times_and_counts():
+    for times in (0, [], [-1.0], "soon"):
+        with pytest.raises(cg.InputError, match="positive times"):
+            sphere(50).heat_signature(times)
+    with pytest.raises(cg.InputError, match="at least 1"):
+        sphere(50).wave_signature(0)
+
+
 def test_a_mesh_is_immutable_and_pickles():
     points = sphere(50).vertices
     mesh = cg.Mesh(points, sphere(50).faces)

@@ -158,8 +158,7 @@ class Mesh(Domain):
 
     def heat_signature(self, times: ArrayLike = 16, k: int = SIGNATURE_EIGENPAIRS) -> np.ndarray:
         """(vertices, times), at the given times, or at so many that span the k eigenvalues."""
-        chosen = times if isinstance(times, int | np.integer) else np.atleast_1d(times)
-        return signatures.heat_signature(self.spectrum_up_to(k), chosen)  # type: ignore[arg-type]
+        return signatures.heat_signature(self.spectrum_up_to(k), times)
 
     def wave_signature(self, energies: int = 100, k: int = SIGNATURE_EIGENPAIRS) -> np.ndarray:
         """(vertices, energies), at so many energies that span the k eigenvalues."""

@@ -1,21 +1,27 @@
 """Descriptors of a point from the spectrum alone: Σₖ τ(λₖ) φₖ(x)² for a family of filters τ."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.spectrum import Spectrum
 
 
-def heat_signature(spectrum: Spectrum, times: np.ndarray | int) -> np.ndarray:
+def heat_signature(spectrum: Spectrum, times: ArrayLike) -> np.ndarray:
     """The heat left at x at each time, with τ = exp(−λt) (Sun et al. 2009)."""
-    if isinstance(times, int | np.integer):
+    times = np.asarray(times)
+    if times.dtype.kind not in "iuf" or not times.size or not np.all(times > 0):
+        raise InputError("Give a list of positive times, or how many are wanted.")
+    if times.ndim == 0 and times.dtype.kind != "f":
         waves = _positive(spectrum)
-        times = 4 * np.log(10) / np.geomspace(waves[-1], waves[0], times)
+        times = 4 * np.log(10) / np.geomspace(waves[-1], waves[0], int(times))
     return spectrum.eigenvectors**2 @ np.exp(-np.outer(spectrum.eigenvalues, times))
 
 
 def wave_signature(spectrum: Spectrum, energies: int) -> np.ndarray:
     """Where a particle of each energy is found: τ is a Gaussian in log λ (Aubry et al. 2011)."""
+    if not isinstance(energies, int | np.integer) or energies < 1:
+        raise InputError(f"The energies are a count of at least 1, not {energies!r}.")
     logs = np.log(_positive(spectrum))
     width = max(7 * np.ptp(logs) / max(energies, 50), 1e-3)
     centres = np.linspace(logs[0] + 2 * width, logs[-1] - 2 * width, energies)
