@@ -34,7 +34,7 @@ REAL_DATA = ["fpha", "cora", "movielens"]
 THREADS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"]
 
 
-def run(area, only, cpu_time):
+def run(area, cpu_time):
     from benchmarks.everything import table, timing
 
     warnings.simplefilter("ignore")
@@ -44,14 +44,13 @@ def run(area, only, cpu_time):
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
         cases = import_module(f"benchmarks.everything.{area}").cases(Path(folder))
         print(f"\n### {area}\n\n{table.machine()}")
-        print_table(table.HEADER, table.rows(case for case in cases if only in case.job))
+        print_table(table.HEADER, table.rows(cases))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     listing = f"{', '.join(AREAS)}; and only on request {', '.join(REAL_DATA)}"
     parser.add_argument("areas", nargs="*", default=AREAS, metavar="area", help=listing)
-    parser.add_argument("--only", default="", metavar="TEXT", help="jobs whose name has this text")
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is not idle")
     options = parser.parse_args()
     if unknown := set(options.areas) - {*AREAS, *REAL_DATA}:
@@ -61,7 +60,7 @@ def main():
         start = time.perf_counter()
         # A fresh process, so that no area inherits another's memory or imports.
         with ProcessPoolExecutor(1, get_context("fork")) as pool:
-            pool.submit(run, area, options.only, options.cpu_time).result()
+            pool.submit(run, area, options.cpu_time).result()
         print(f"{area} took {time.perf_counter() - start:.0f} s.", file=sys.stderr)
 
 

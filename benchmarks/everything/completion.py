@@ -20,7 +20,8 @@ PAIRS, USERS = 20_000, 100
 def races(train, test, graphs, with_slow_peer):
     table, limits = pd.DataFrame(dict(enumerate(train))), (min(train[2]), max(train[2]))
     reader = surprise.Reader(rating_scale=limits)
-    ready = surprise.Dataset.load_from_df(table, reader).build_full_trainset()
+    # In order of user, as MovieLens's files are, Surprise is much faster.
+    ready = surprise.Dataset.load_from_df(table.sort_values(0), reader).build_full_trainset()
     rows, columns, truth = (part[:PAIRS] for part in test)
     pairs = list(zip(rows.tolist(), columns.tolist(), strict=True))
     svd = surprise.SVD(random_state=0)
@@ -36,7 +37,7 @@ def races(train, test, graphs, with_slow_peer):
 
     def errors(*models):
         found = (np.sqrt(np.mean((predicted(model) - truth) ** 2)) for model in models)
-        return f"test RMSE {' against '.join(f'{error:.3f}' for error in found)}"
+        return f"test RMSE {', '.join(f'{error:.3f}' for error in found)}"
 
     def their_lists():
         scores = svd.pu[:USERS] @ svd.qi.T + svd.bi
