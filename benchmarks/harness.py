@@ -1,9 +1,7 @@
-"""What every benchmark shares: one thread, stored runs, timing and tables."""
+"""What every benchmark shares: one thread, stored runs and tables."""
 
 import json
 import statistics
-import subprocess
-import time
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -25,24 +23,6 @@ def stored(benchmark, key, measure):
         draft.write_text(json.dumps(measure()))
         draft.replace(path)
     return json.loads(path.read_text())
-
-
-def seconds(action):
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
-
-
-def race(actions, rounds):
-    """The median seconds of each action, after a warm-up, taking turns so that drift is shared."""
-    for action in actions:
-        action()
-    laps = [[seconds(action) for action in actions] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*laps, strict=True)]
-
-
-def command(*words):
-    return lambda: subprocess.run(list(map(str, words)), check=True, capture_output=True)
 
 
 def percent(shares):

@@ -67,3 +67,10 @@ def test_a_stiffness_and_mass_pair_in_any_unit(unit):
     expected = linalg.eigvalsh(stiffness.toarray(), np.diag(mass))[:10]
     assert_allclose(spectrum.eigenvalues * unit, expected * unit, atol=1e-10)
     assert_allclose(spectrum.fourier(spectrum.eigenvectors), np.eye(10), atol=1e-9)
+
+
+def test_a_near_tree_with_hubs_is_factorised_and_right():
+    graph = Graph.from_networkx(nx.barabasi_albert_graph(400, 2, seed=0))
+    assert eigensolver._is_a_tree_of_hubs(graph.laplacian())
+    expected = np.linalg.eigvalsh(graph.laplacian().toarray())[:20]
+    assert_allclose(graph.spectrum(20).eigenvalues, expected, atol=1e-10)

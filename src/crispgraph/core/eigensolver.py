@@ -21,6 +21,7 @@ SMALL = 200
 MANY = 20_000
 """The nodes from which blocks of vectors repay the loading of numba."""
 TOLERANCE = 1e-11
+HIGHEST_DEGREE = 40
 MOST_FILL = 40
 """The square of the widest cut, per node, up to which a matrix is factorised."""
 
@@ -46,14 +47,25 @@ def lowest_eigenpairs(matrix: sparse.csr_array, k: int) -> tuple[np.ndarray, np.
         values, vectors = linalg.eigh(matrix.toarray(), overwrite_a=True, driver="evd")
         return values[:k], vectors[:, :k]
     random = np.random.default_rng(0)
-    factorises = _widest_cut(matrix) ** 2 <= MOST_FILL * nodes
-    if factorises:
+    if _is_a_tree_of_hubs(matrix) or _widest_cut(matrix) ** 2 <= MOST_FILL * nodes:
         vectors = _by_inverse(matrix, k, random)
     else:
         vectors = _dominant(_polynomial(matrix, k, random), nodes, k, random)
     values = np.einsum("nk,nk->k", vectors, matrix @ vectors)
     order = np.argsort(values)
     return values[order], vectors[:, order]
+
+
+def _is_a_tree_of_hubs(matrix: sparse.csr_array) -> bool:
+    """Or nearly a tree, as citations are. Its cuts are wide, yet it factorises cheaply.
+
+    Elimination leaves a dense core of about a node for every three cycles, at worst. Hubs stretch
+    the spectrum, so that the polynomial would need its highest degree.
+    """
+    nodes, entries = matrix.shape[0], matrix.nnz
+    core = (entries - 3 * nodes) / 6
+    has_hubs = np.diff(matrix.indptr).max() >= 5 * entries / nodes
+    return bool(nodes < MANY and has_hubs and core**2 <= 2 * HIGHEST_DEGREE * entries)
 
 
 def _widest_cut(matrix: sparse.csr_array) -> int:
@@ -87,7 +99,7 @@ def _polynomial(matrix: sparse.csr_array, k: int, random: np.random.Generator) -
 
     def damping_above(cut: float, dtype: type) -> Operator:
         growth = np.arccosh((top + cut) / (top - cut))
-        degree = int(np.clip(9 / growth, 1, 40))
+        degree = int(np.clip(9 / growth, 1, HIGHEST_DEGREE))
         series = np.eye(degree + 1, dtype=dtype)[degree]
         flipped = -rescaled(matrix, cut, top).astype(dtype)
         return lambda signal: chebyshev_sum(flipped, series, signal)

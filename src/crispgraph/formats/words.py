@@ -15,7 +15,9 @@ _SPLITS = {
 
 def word_key(word: str) -> str:
     """What is compared of typed words: `Wave.` is `wave` and 3.0 is 3, but `A` is not `a`."""
-    word = re.sub(r"(?<=\d)[.,]0+$|(?<=\w)\.$", "", unicodedata.normalize("NFKC", word))
+    word = unicodedata.normalize("NFKC", word)
+    if "." in word or "," in word:
+        word = re.sub(r"(?<=\d)[.,]0+$|(?<=\w)\.$", "", word)
     return word.casefold() if len(word) > 1 else word
 
 

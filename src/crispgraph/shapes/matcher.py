@@ -170,7 +170,7 @@ class ShapeMatcher(BaseEstimator):
         model.classes_ = file.arrays["classes"]
         if model.classes_.ndim != 1 or model.classes_.dtype.kind != "i":
             raise ValueError("its classes are not template indices")
-        model.network_ = restored(lambda: model._network(len(model.classes_)), file.arrays)
+        model.network_ = restored(model._blank_network, file.arrays)
         return model
 
     @property
@@ -192,6 +192,18 @@ class ShapeMatcher(BaseEstimator):
 
     def _network(self, classes: int) -> DescriptorNetwork:
         return DescriptorNetwork(self._design(), classes if self.objective == "labelling" else 0)
+
+    def _blank_network(self) -> DescriptorNetwork:
+        """Only the template's size comes from a file, so only it needs the meta device.
+
+        Arithmetic on that device would import torch's compiler, which takes over a second.
+        """
+        with torch.device("cpu"), torch.random.fork_rng([]):
+            network = self._network(0)
+        rows = len(self.classes_) if self.objective == "labelling" else 0
+        blank = torch.empty(rows, network.template.shape[1], device="meta")
+        network.template = torch.nn.Parameter(blank)
+        return network
 
     def _encode(
         self, meshes: Sequence[Mesh], labels: list[np.ndarray]

@@ -105,15 +105,15 @@ def _joined(
     directed: bool,
     notes: list[str],
 ) -> NodeData:
-    mentions = [id for pair in zip(edges.sources, edges.targets, strict=True) for id in pair]
-    ids = list(dict.fromkeys(described.ids if described else mentions))
+    ids = list(dict.fromkeys(described.ids if described else _by_first_mention(edges)))
     number = {id: position for position, id in enumerate(ids)}
-    ends = np.array([number.get(id, -1) for id in mentions])
+    ends = np.column_stack([edges.sources.numbered(number), edges.targets.numbered(number)]).ravel()
     if described and (ends < 0).any():
         first = int(ends.argmin())
+        stranger = (edges.sources, edges.targets)[first % 2].words()[first // 2]
         raise edges.table.error(
             first // 2 + edges.first_row,
-            f"node {mentions[first]!r} is not in {described.table.source}. "
+            f"node {stranger!r} is not in {described.table.source}. "
             "Add its row there, or correct the id.",
         )
     labels, splits = _labels(labelled, described, number, notes)
@@ -130,7 +130,7 @@ def _joined(
     if edges.weights is not None and (edges.weights < 0).any():
         place = edges.table.body.place(int((edges.weights < 0).argmax()))
         notes.append(f"{edges.table.source}, {place}: the weight is negative.")
-    if repeats := len(edges.sources) - len(set(zip(edges.sources, edges.targets, strict=True))):
+    if repeats := np.count_nonzero(np.diff(np.sort(ends[::2] * len(ids) + ends[1::2])) == 0):
         notes.append(f"{edges.table.source}: {repeats:,} edges are repeats, whose weights add up.")
 
     features = None
@@ -139,6 +139,13 @@ def _joined(
         features[[number[id] for id in described.ids]] = described.features
     names = described.feature_names if described else None
     return NodeData(graph, ids, features, names, labels, splits, notes)
+
+
+def _by_first_mention(edges: EdgeTable) -> list[str]:
+    sides = edges.sources, edges.targets
+    rows = [np.unique(side.codes, return_index=True)[1] for side in sides]
+    names = np.array(edges.sources.names + edges.targets.names, object)
+    return names[np.argsort(np.concatenate(rows), kind="stable")].tolist()
 
 
 def _lookalikes(what: str, words: Iterable[str]) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.formats.tables.coding import Coded, coded
 from crispgraph.formats.tables.columns import (
     complete_numbers,
     filled_columns,
@@ -34,8 +35,8 @@ _UNLABELLED = MISSING - {"none", "na"}
 @dataclass(frozen=True)
 class EdgeTable:
     table: Table
-    sources: list[str]
-    targets: list[str]
+    sources: Coded
+    targets: Coded
     weights: np.ndarray | None
     first_row: int
 
@@ -97,26 +98,31 @@ def read_edges(path: str, known: Collection[str], notes: list[str]) -> EdgeTable
         notes.append(f"{path}: not using {listed}. Weights go in a column named 'weight'.")
     sources, targets = ids_in(table, source), ids_in(table, target)
     weights = None if weight is None else complete_numbers(table, [weight])[:, 0]
-    first = 0
     if not header and weights is None and _starts_with_names(table, sources, targets, known):
-        first = 1
-        notes.append(f"{path}: took {sources[0]!r} and {targets[0]!r} for column names.")
-    return EdgeTable(table, sources[first:], targets[first:], weights, first)
+        notes.append(
+            f"{path}: took {sources.names[0]!r} and {targets.names[0]!r} for column names."
+        )
+        return EdgeTable(table, coded(sources.words()[1:]), coded(targets.words()[1:]), None, 1)
+    return EdgeTable(table, sources, targets, weights, 0)
 
 
 def _starts_with_names(
-    table: Table, sources: list[str], targets: list[str], known: Collection[str]
+    table: Table, sources: Coded, targets: Coded, known: Collection[str]
 ) -> bool:
     """Whether the first row is a header of unfamiliar names: two words that are no one's ids."""
-    first, rest = {sources[0], targets[0]}, {*sources[1:], *targets[1:]}
-    if not rest or any(id in rest or id in known or to_number(id) is not None for id in first):
+    first = {sources.names[0], targets.names[0]}
+    if any(id in known or to_number(id) is not None for id in first):
+        return False
+    rest = {*sources.words()[1:], *targets.words()[1:]}
+    if not rest or first & rest:
         return False
     if all(to_number(id) is not None for id in rest) or (known and all(id in known for id in rest)):
         return True
     raise table.error(
         0,
-        f"{sources[0]!r} and {targets[0]!r} occur nowhere else, so they could be column names or "
-        "an edge. Make the first line a header that names the columns source and target.",
+        f"{sources.names[0]!r} and {targets.names[0]!r} occur nowhere else, so they could be "
+        "column names or an edge. Make the first line a header that names the columns source and "
+        "target.",
     )
 
 
@@ -144,7 +150,7 @@ def read_nodes(path: str, holds_features: bool, notes: list[str]) -> NodeTable:
         listed = ", ".join(repr(header[column]) for column in texts)
         notes.append(f"{path}: not using {listed}. Features are numbers, and these hold text.")
 
-    ids = ids_in(table, identity)
+    ids = ids_in(table, identity).words()
     first_rows(table, ids)
     uses_features = holds_features and rest
     words = [] if label is None else words_in(table, label).words()

@@ -52,14 +52,15 @@ def read_ratings(path: PathLike, notes: list[str] | None = None) -> Ratings:
     if not given.all():
         first = table.body.place(int(given.argmin()))
         notes.append(f"{path}: left out {(~given).sum():,} rows with no rating, as on {first}.")
-    users, items = (np.array(ids_in(table, column), object)[given] for column in columns[:2])
+    ids = (ids_in(table, column) for column in columns[:2])
+    users, items = (np.array(names, object)[codes[given]] for names, codes in ids)
     return Ratings(users, items, values[given])
 
 
 def read_pairs(path: PathLike, notes: list[str]) -> tuple[list[str], list[str]]:
     """The users and items of such a table, which need have no ratings."""
     table, (user, item) = _open(os.fspath(path), ("user", "item"), notes)
-    return ids_in(table, user), ids_in(table, item)
+    return ids_in(table, user).words(), ids_in(table, item).words()
 
 
 def _is_header(cells: Sequence[str], typical: Sequence[str] | None) -> bool:

@@ -33,10 +33,10 @@ def read_side_graph(
     if edges.weights is not None and (edges.weights < 0).any():
         row = int((edges.weights < 0).argmax())
         raise edges.table.error(row, "the weight is negative. Join only nodes that are alike.")
-    ids = sorted({*edges.sources, *edges.targets})
+    ids = sorted({*edges.sources.names, *edges.targets.names})
     _compare(path, ids, rated, notes)
     number = {id: position for position, id in enumerate(ids)}
-    ends = [[number[id] for id in end] for end in (edges.sources, edges.targets)]
+    ends = np.stack([edges.sources.numbered(number), edges.targets.numbered(number)])
     return ids, Graph.from_edge_index(ends, edges.weights, len(ids)).undirected()
 
 
@@ -60,7 +60,7 @@ def read_side_features(
     # Of the likely columns, the ids are in the one that the ratings know best.
     likely = dict.fromkeys([_id_column(header or ()) or 0, *filled[:1]])
     identity = max(likely, key=lambda c: sum(word in rated for word in table.body.words(c)))
-    ids = ids_in(table, identity)
+    ids = ids_in(table, identity).words()
     _compare(path, ids, rated, notes)
 
     rows = first_rows(table, ids)

@@ -18,11 +18,17 @@ class Coded(NamedTuple):
         >>> coded(["Up", "down", "UP"]).merged(str.lower).words()
         ['Up', 'down', 'Up']
         """
-        keys, places = coded(list(map(key, self.names)))
+        if (keys := list(map(key, self.names))) == self.names:
+            return self
+        keys, places = coded(keys)
         if len(keys) == len(self.names):
             return Coded(keys if rename else self.names, self.codes)
         firsts = np.unique(places, return_index=True)[1].tolist()
         return Coded(keys if rename else [self.names[i] for i in firsts], places[self.codes])
+
+    def numbered(self, numbers: dict[str, int]) -> np.ndarray:
+        """Each row's word as its number, or −1 if it has none."""
+        return np.array([numbers.get(name, -1) for name in self.names])[self.codes]
 
     def words(self) -> list[str]:
         return np.array(self.names, object)[self.codes].tolist()

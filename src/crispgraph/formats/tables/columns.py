@@ -32,6 +32,8 @@ def filled_columns(table: Table) -> list[int]:
 
 def _one_spelling(word: str) -> str:
     """For accents, and for whole numbers that a program wrote as floats."""
+    if "." not in word and "+" not in word and word.isascii():
+        return word
     if _FLOAT.fullmatch(word) and abs(float(word)) < 1e11 and float(word).is_integer():
         return str(int(float(word)))
     return unicodedata.normalize("NFC", word)
@@ -41,12 +43,12 @@ def words_in(table: Table, column: int) -> Coded:
     return table.body.coded(column).merged(_one_spelling, rename=True)
 
 
-def ids_in(table: Table, column: int) -> list[str]:
+def ids_in(table: Table, column: int) -> Coded:
     ids = words_in(table, column)
     if marks := _NO_ID.intersection(ids.names):
         row = min(map(ids.words().index, marks))
         raise table.error(row, "an id is missing. Fill it in, or remove the row.")
-    return ids.words()
+    return ids
 
 
 def complete_numbers(table: Table, columns: Sequence[int] | None = None) -> np.ndarray:
