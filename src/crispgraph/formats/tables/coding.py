@@ -18,7 +18,8 @@ class Coded(NamedTuple):
         >>> coded(["Up", "down", "UP"]).merged(str.lower).words()
         ['Up', 'down', 'Up']
         """
-        if (keys := list(map(key, self.names))) == self.names:
+        keys = list(map(key, self.names))
+        if keys == self.names and len(set(keys)) == len(keys):
             return self
         keys, places = coded(keys)
         if len(keys) == len(self.names):
