@@ -24,7 +24,7 @@ from crispgraph.skeleton.recognizer import Clips, Recognizer, Sources
 from crispgraph.skeleton.stream import Stream
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.device import running_on
-from crispgraph.training.labels import encode_all, validation_mask
+from crispgraph.training.labels import as_labels, encode_all, validation_mask
 
 CURVE_POINTS = 50
 
@@ -92,7 +92,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"The recipe {recipe.name} has no augmentation, so it cannot mirror.")
         arrays = as_clips(clips, name, shape=None)
         _check_lengths(len(arrays), labels=labels, groups=groups, times=times)
-        classes, targets = encode_all(list(labels), len(arrays), "clip")
+        classes, targets = encode_all(_in_one_type(labels), len(arrays), "clip")
         check_values(arrays, name)
         joints, dimensions = arrays[0].shape[1:]
         layout = resolve_layout(self.layout, joints) or Layout.numbered(joints)
@@ -101,7 +101,8 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         if validation is None:
             held_out = choose_held_out(targets, groups, np.random.default_rng(seed))
         elif len(validation):
-            held_out = validation_mask(validation, targets, classes)
+            positions = [one + len(targets) if one < 0 else one for one in validation]
+            held_out = validation_mask(positions, targets, classes)
         else:
             held_out = np.zeros(len(targets), dtype=bool)
         run = arrays, targets, held_out, layout, recipe, self.mirror, seed
@@ -179,6 +180,12 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.two_d_array = False
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _in_one_type(labels: Sequence) -> list[Any]:
+    """Numbers among words become words."""
+    given = as_labels(list(labels), len(labels), "clip")
+    return given if None in given else np.array(given).tolist()
 
 
 def _check_lengths(clips: int, **lists: Sequence | None) -> None:

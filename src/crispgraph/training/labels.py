@@ -47,14 +47,14 @@ def encode(labels: list[Any]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def encode_all(labels: Iterable[Any], count: int, thing: str) -> tuple[np.ndarray, np.ndarray]:
-    """`encode`, where no label may be missing, −1 is a class, and numbers among words are words."""
+    """`encode`, where no label may be missing and −1 is a class like any other."""
     given = as_labels(labels, count, thing)
     if None in given:
         raise InputError(
             f"{thing.capitalize()} {given.index(None)} has no label. Give it one string or number, "
             "or leave it out."
         )
-    return encode(np.array(given).tolist())
+    return encode(given)
 
 
 def as_mask(chosen: Any, count: int) -> np.ndarray:
@@ -62,10 +62,9 @@ def as_mask(chosen: Any, count: int) -> np.ndarray:
     values = as_numpy(chosen)
     if values.dtype == bool and values.shape == (count,):
         return values
-    positions = range(-count, count)
-    if values.ndim != 1 or values.dtype.kind not in "iu" or not np.isin(values, positions).all():
+    if values.ndim != 1 or values.dtype.kind not in "iu" or not np.isin(values, range(count)).all():
         raise InputError(f"Give a boolean mask of length {count}, or positions below {count}.")
-    return np.isin(np.arange(count), values % count)
+    return np.isin(np.arange(count), values)
 
 
 def validation_mask(validation: Any, targets: np.ndarray, classes: np.ndarray) -> np.ndarray:
