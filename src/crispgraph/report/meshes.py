@@ -31,7 +31,8 @@ def draw_mesh(axes: Axes, mesh: Mesh, points: np.ndarray, colours: np.ndarray, t
     shaded = (colours[triangles].mean(axis=1) * shades[:, None]).clip(0, 1)
     if is_fine:
         x, y, _ = corners.mean(axis=1).T
-        axes.scatter(x, y, c=shaded, s=3, linewidths=0, rasterized=True)
+        # Through gaps between smaller dots, the far side would show, and look like wrong matches.
+        axes.scatter(x, y, c=shaded, s=10, linewidths=0, rasterized=True)
     else:
         faces = PolyCollection(
             corners[..., :2], facecolors=shaded, edgecolors=shaded, linewidths=0.3
@@ -50,11 +51,12 @@ def spectrum_figure(mesh: Mesh, k: int) -> Figure:
     above, below = figure.subfigures(2, 1, squeeze=False, height_ratios=(4, 5))[:, 0]
     draw_eigenvalues(above.add_subplot(), spectrum.eigenvalues, "Laplace–Beltrami operator")
     drawn = np.flatnonzero(spectrum.eigenvalues > 0)[:VECTORS_DRAWN]
+    points = upright(mesh)
     for place, index in enumerate(drawn, 1):
         vector = spectrum.eigenvectors[:, index]
         colours = colormaps["coolwarm"](0.5 + vector / (2 * abs(vector).max()))[:, :3]
         title = f"φ{index}, λ = {spectrum.eigenvalues[index]:.3g}"
-        draw_mesh(below.add_subplot(1, len(drawn), place), mesh, upright(mesh), colours, title)
+        draw_mesh(below.add_subplot(1, len(drawn), place), mesh, points, colours, title)
     return figure
 
 
