@@ -1,7 +1,5 @@
 """Results with a row for each clip, node or pair: printed, as JSON, or written as a table."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from crispgraph.cli.output import note, show
-from crispgraph.core.writing import write_atomically
+from crispgraph.report.tables import write_csv
 
 
 def show_classes(
@@ -46,11 +44,5 @@ def show_classes(
 
 
 def write_table(path: Path, header: Sequence[str], rows: Sequence[Iterable[Any]]) -> None:
-    from crispgraph.report.predictions import as_text
-
-    table = io.StringIO()
-    writer = csv.writer(table)
-    writer.writerow(header)
-    writer.writerows([as_text(one) if isinstance(one, str) else one for one in row] for row in rows)
-    write_atomically(path, table.getvalue().encode(errors="replace"))
+    write_csv(path, header, rows)
     note(f"Wrote {len(rows):,} rows to {path}.")

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from crispgraph.core.errors import InputError
+from crispgraph.core.errors import InputError, check_whole
 from crispgraph.core.spectrum import Spectrum
 
 
@@ -20,8 +20,7 @@ def heat_signature(spectrum: Spectrum, times: ArrayLike) -> np.ndarray:
 
 def wave_signature(spectrum: Spectrum, energies: int) -> np.ndarray:
     """Where a particle of each energy is found: τ is a Gaussian in log λ (Aubry et al. 2011)."""
-    if not isinstance(energies, int | np.integer) or energies < 1:
-        raise InputError(f"The energies are a count of at least 1, not {energies!r}.")
+    check_whole("energies", energies, 1)
     logs = np.log(_positive(spectrum))
     width = max(7 * np.ptp(logs) / max(energies, 50), 1e-3)
     centres = np.linspace(logs[0] + 2 * width, logs[-1] - 2 * width, energies)

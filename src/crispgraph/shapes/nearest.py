@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from crispgraph.core.groups import members_of
+
 MOST_EXACT_PAIRS = 4e8
 PAIRS_AT_ONCE = 1 << 19
 PROBES = 4
@@ -26,7 +28,7 @@ def nearest(queries: np.ndarray, keys: np.ndarray) -> np.ndarray:
     homes = _best(np.pad(keys[:, :-1], ((0, 0), (0, 1)), constant_values=1), pivots)[0]
     visits = _best(queries, pivots, PROBES).ravel()
     found, scores = np.zeros(len(queries), np.int64), np.full(len(queries), -np.inf)
-    for members, visitors in zip(_groups(homes, cells), _groups(visits, cells), strict=True):
+    for members, visitors in zip(members_of(homes, cells), members_of(visits, cells), strict=True):
         if len(members):
             rows = visitors % len(queries)
             best = members[_best(queries[rows], keys[members])[0]]
@@ -45,7 +47,3 @@ def _best(queries: np.ndarray, keys: np.ndarray, count: int = 1) -> np.ndarray:
             place[:] = products.argmax(axis=1)
             products[np.arange(len(place)), place] = -np.inf
     return found
-
-
-def _groups(cells: np.ndarray, count: int) -> list[np.ndarray]:
-    return np.split(np.argsort(cells), np.bincount(cells, minlength=count).cumsum()[:-1])

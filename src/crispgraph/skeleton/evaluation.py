@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from crispgraph.core.groups import members_of
 from crispgraph.skeleton.dataset import Dataset
-from crispgraph.skeleton.holdout import members_of
 from crispgraph.skeleton.metrics import calibration_error, scores
 from crispgraph.skeleton.recognizer import Recognizer
 

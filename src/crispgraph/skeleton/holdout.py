@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from crispgraph.core.groups import members_of
+
 HELD_OUT = 0.2
 
 
@@ -31,8 +33,3 @@ def choose_held_out(
         if (not taken or after < before) and remaining[targets[members]].all():
             held_out[members], left, taken = True, remaining, taken + len(members)
     return held_out
-
-
-def members_of(groups: np.ndarray) -> list[np.ndarray]:
-    """For groups numbered from 0, the positions of each one's members."""
-    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])

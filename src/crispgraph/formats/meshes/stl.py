@@ -5,6 +5,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.formats.meshes.polygons import Polygons
 from crispgraph.formats.meshes.text import Words, plain_text
+from crispgraph.mesh.topology import parts_of
 
 WELD_SHARE_OF_SIZE = 1e-6
 WELD_SHARE_OF_EDGE = 1e-2
@@ -76,8 +77,6 @@ def _close_cracks(vertices: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, 
     border = np.flatnonzero(np.bincount(faces.ravel(), turns.ravel()))
     if not len(border):
         return vertices, faces
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
     from scipy.spatial import KDTree
 
     points = vertices / abs(vertices).max()
@@ -86,10 +85,9 @@ def _close_cracks(vertices: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, 
     reach = min(WELD_SHARE_OF_SIZE, WELD_SHARE_OF_EDGE * edge)
     near = KDTree(points[border]).query(points[border], k=8, distance_upper_bound=reach)[1]
     rows, ranks = np.nonzero(near < len(border))
-    pairs = (border[rows], border[near[rows, ranks]])
-    links = coo_array((np.ones(len(rows)), pairs), shape=(len(points), len(points)))
+    pairs = np.column_stack([border[rows], border[near[rows, ranks]]])
     # Components are numbered by their lowest vertex, so the order of first use is kept.
-    groups = connected_components(links, directed=False)[1]
+    groups = parts_of(pairs, len(points))
     welded = groups[faces]
     collapsed = _repeats_a_corner(welded) & ~_repeats_a_corner(faces)
     return vertices[np.unique(groups, return_index=True)[1]], welded[~collapsed]
