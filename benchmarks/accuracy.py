@@ -15,7 +15,7 @@ from benchmarks.harness import one_thread, percent, print_table, stored
 from benchmarks.peers.ddnet import DDNet
 from benchmarks.peers.frames import without_gaps
 from benchmarks.protocols import PROTOCOLS, VALIDATION, changed
-from crispgraph.skeleton.metrics import scores
+from crispgraph.skeleton.scoring.metrics import scores
 
 PEERS = ("ddnet", "minirocket")
 

@@ -15,10 +15,10 @@ from sklearn.metrics import roc_auc_score
 import crispgraph as cg
 from benchmarks.harness import one_thread, print_table, stored
 from benchmarks.protocols import DATA, PROTOCOLS, by_subject
-from crispgraph.skeleton.dataset import Recording
-from crispgraph.skeleton.detection import detect, event_scores
-from crispgraph.skeleton.evaluation import Evaluation
-from crispgraph.skeleton.stream import Event
+from crispgraph.skeleton.data.dataset import Recording
+from crispgraph.skeleton.live.stream import Event
+from crispgraph.skeleton.scoring.detection import detect, event_scores
+from crispgraph.skeleton.scoring.evaluation import Evaluation
 
 SCORES = ["f1", "precision", "recall", "median_delay", "false_alarms_per_minute"]
 WINDOWS, THRESHOLDS = (15, 20, 30, 45), (0.5, 0.7, 0.8, 0.9, 0.95)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import crispgraph as cg
-from crispgraph.skeleton.dataset import Dataset
+from crispgraph.skeleton.data.dataset import Dataset
 
 DATA = Path(os.environ.get("CRISPGRAPH_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SBU_FOLDS = [

@@ -11,7 +11,7 @@ import crispgraph as cg
 from benchmarks.harness import one_thread, percent, print_table, stored
 from benchmarks.perturbations import AT_TEST_TIME
 from benchmarks.protocols import PROTOCOLS
-from crispgraph.skeleton.metrics import scores
+from crispgraph.skeleton.scoring.metrics import scores
 
 OTHER_UNITS = "other units and up axis, in training too"
 Z_UP_IN_OTHER_UNITS = 0.0254 * np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]], dtype=np.float32)

@@ -87,7 +87,7 @@ def cluster(options):
     from sklearn.model_selection import GroupKFold, cross_validate
 
     import crispgraph as cg
-    from crispgraph.skeleton.synthetic import synthetic_gestures
+    from crispgraph.skeleton.data.synthetic import synthetic_gestures
 
     clips, labels, performers = synthetic_gestures(8, 1, 0)
 

@@ -14,7 +14,7 @@ from benchmarks.accuracy import fit_and_score
 from benchmarks.harness import one_thread, percent, print_table, stored
 from benchmarks.protocols import PROTOCOLS
 from crispgraph.nn import CrispBasis, DenseBasis, FixedBasis, FreeBasis
-from crispgraph.skeleton.connectivity import BASES
+from crispgraph.skeleton.learning.connectivity import BASES
 
 FINE_TUNING_EPOCHS = 700
 COLUMNS = ["H", "L", "L+orth", "L+MP (1/K)", "L+orth+stc", "L+MP (1/n)", "random crisp"]

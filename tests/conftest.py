@@ -35,7 +35,7 @@ def shared_data():
 @pytest.fixture(scope="session")
 def gestures():
     """Synthetic clips, labels and performers to train on."""
-    from crispgraph.skeleton.synthetic import synthetic_gestures
+    from crispgraph.skeleton.data.synthetic import synthetic_gestures
 
     return synthetic_gestures(performers=5, takes=1, seed=0)
 
@@ -43,7 +43,7 @@ def gestures():
 @pytest.fixture(scope="session")
 def new_gestures():
     """Clips and labels of other performers."""
-    from crispgraph.skeleton.synthetic import synthetic_gestures
+    from crispgraph.skeleton.data.synthetic import synthetic_gestures
 
     return synthetic_gestures(performers=4, takes=2, seed=1)[:2]
 

@@ -10,7 +10,7 @@ import crispgraph as cg
 from benchmarks.completion_scale import problem
 from crispgraph.core.eigensolver import MANY
 from crispgraph.shapes.synthetic import creatures
-from crispgraph.skeleton.synthetic import GESTURES, synthetic_gestures, synthetic_session
+from crispgraph.skeleton.data.synthetic import GESTURES, synthetic_gestures, synthetic_session
 
 SEED = 9041
 CLIPS = (600, 6000)

@@ -24,9 +24,9 @@ if TYPE_CHECKING:
     from crispgraph.loading import load
     from crispgraph.mesh.mesh import Mesh
     from crispgraph.shapes.matcher import ShapeMatcher
+    from crispgraph.skeleton.body.layout import Layout
     from crispgraph.skeleton.classifier import SkeletonClassifier
-    from crispgraph.skeleton.layout import Layout
-    from crispgraph.skeleton.recipes import RECIPES, Recipe
+    from crispgraph.skeleton.learning.recipes import RECIPES, Recipe
     from crispgraph.skeleton.recognizer import Recognizer
 
 __all__ = [
@@ -67,12 +67,12 @@ __getattr__ = lazy_attributes(
         "GraphBatch": "graph.batch",
         "GraphClassifier": "graph_learning.graph_classifier",
         "InputError": "core.errors",
-        "Layout": "skeleton.layout",
+        "Layout": "skeleton.body.layout",
         "MatrixCompleter": "completion.completer",
         "Mesh": "mesh.mesh",
         "NodeClassifier": "graph_learning.node_classifier",
-        "RECIPES": "skeleton.recipes",
-        "Recipe": "skeleton.recipes",
+        "RECIPES": "skeleton.learning.recipes",
+        "Recipe": "skeleton.learning.recipes",
         "Recognizer": "skeleton.recognizer",
         "ShapeMatcher": "shapes.matcher",
         "SkeletonClassifier": "skeleton.classifier",

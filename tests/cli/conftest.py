@@ -39,7 +39,7 @@ def brief_training(monkeypatch, model_path):
     """Every network takes a few steps only. The shared model is trained before this applies."""
     from crispgraph.graph_learning import graph_classifier, node_fitting
     from crispgraph.shapes import fitting as shapes
-    from crispgraph.skeleton import fitting as skeletons
+    from crispgraph.skeleton.learning import trainer as skeletons
     from crispgraph.training.loop import train
 
     def briefly(loss_at, optimizers, steps, *others, **options):

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import crispgraph as cg
-from crispgraph.skeleton.synthetic import synthetic_session
+from crispgraph.skeleton.data.synthetic import synthetic_session
 
 HOSTILE = {"wave": "=1+1", "grab": "<img src=x onerror=alert(1)> $^$"}
 

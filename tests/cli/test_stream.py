@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from crispgraph.skeleton.synthetic import synthetic_session
+from crispgraph.skeleton.data.synthetic import synthetic_session
 
 PERFORMED = ["wave", "swipe_left", "pinch"]
 FRAMES, SPANS = synthetic_session(PERFORMED, seed=5)

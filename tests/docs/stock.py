@@ -6,7 +6,7 @@ import numpy as np
 
 import crispgraph as cg
 from crispgraph.shapes.synthetic import creatures
-from crispgraph.skeleton.synthetic import synthetic_gestures, synthetic_session
+from crispgraph.skeleton.data.synthetic import synthetic_gestures, synthetic_session
 
 
 def write_table(path, header, rows):

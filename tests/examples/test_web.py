@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from crispgraph.skeleton.synthetic import synthetic_session
+from crispgraph.skeleton.data.synthetic import synthetic_session
 from examples.web.prepare import prepare
 
 PAGE = Path(__file__).parents[2] / "examples" / "web"

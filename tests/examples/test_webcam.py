@@ -3,7 +3,7 @@
 import numpy as np
 
 import crispgraph as cg
-from crispgraph.skeleton.synthetic import synthetic_session
+from crispgraph.skeleton.data.synthetic import synthetic_session
 from examples.webcam import SPACE, UNSEEN, live, record
 
 

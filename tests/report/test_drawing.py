@@ -14,7 +14,7 @@ from crispgraph.report.drawing import (
     joint_colors,
     upright_view,
 )
-from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.body.layout import Layout
 
 BODY = Layout("body", ("hip", "head", "left_hand", "right_hand"), ((0, 1), (1, 2), (1, 3)))
 POSE = np.array([[0, 0, 0], [0, 2, 0], [-1, 1, 0], [1, 1, 0]], float)

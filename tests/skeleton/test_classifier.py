@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 
 import crispgraph as cg
 from benchmarks.perturbations import AT_TEST_TIME
-from crispgraph.skeleton.connectivity import BASES
+from crispgraph.skeleton.learning.connectivity import BASES
 
 
 def test_five_clips_a_class_are_enough(trained, new_gestures):

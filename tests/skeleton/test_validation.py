@@ -5,8 +5,8 @@ import pytest
 from sklearn import model_selection
 
 import crispgraph as cg
-from crispgraph.skeleton.dataset import Dataset
-from crispgraph.skeleton.holdout import choose_held_out
+from crispgraph.skeleton.data.dataset import Dataset
+from crispgraph.skeleton.learning.holdout import choose_held_out
 from crispgraph.skeleton.validation import cross_validate, fit_dataset, make_folds
 
 

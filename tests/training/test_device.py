@@ -8,9 +8,9 @@ import crispgraph as cg
 from crispgraph.graph_learning.graph_networks import LAYERS, GraphNetwork
 from crispgraph.graph_learning.node_networks import RECIPES, NodeNetwork
 from crispgraph.nn.sparse.matrix import SparseMatrix
-from crispgraph.skeleton.anatomy import measure_anatomy
-from crispgraph.skeleton.trainable import TrainableNetwork
-from crispgraph.skeleton.windows import Batch
+from crispgraph.skeleton.body.anatomy import measure_anatomy
+from crispgraph.skeleton.learning.trainable import TrainableNetwork
+from crispgraph.skeleton.learning.windows import Batch
 from crispgraph.training.device import WORTH_A_GPU, choose_device
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")

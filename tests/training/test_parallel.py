@@ -16,7 +16,7 @@ from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 import crispgraph as cg
 from crispgraph.cli import main
-from crispgraph.skeleton.synthetic import synthetic_gestures
+from crispgraph.skeleton.data.synthetic import synthetic_gestures
 from crispgraph.training import checkpoint
 from crispgraph.training.ranks import my_share
 

@@ -10,7 +10,7 @@ import pytest
 
 import crispgraph as cg
 from crispgraph.core.model_file import ModelFile
-from crispgraph.skeleton.synthetic import synthetic_gestures
+from crispgraph.skeleton.data.synthetic import synthetic_gestures
 from crispgraph.training import checkpoint
 
 CLIPS, LABELS, _ = synthetic_gestures(3, 1, 0)

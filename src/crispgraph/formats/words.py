@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from crispgraph.core.errors import InputError
-from crispgraph.skeleton.layout import name_key
+from crispgraph.skeleton.body.layout import name_key
 
 _SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from PIL import Image
 
-from crispgraph.skeleton.layout import Layout, name_key
+from crispgraph.skeleton.body.layout import Layout, name_key
 
 Bones = Sequence[tuple[int, int]]
 BLUE, ORANGE, GREY = "#2467a8", "#d9730d", "#55606b"

@@ -10,7 +10,7 @@ from matplotlib.patches import FancyArrowPatch
 
 from crispgraph.report.drawing import BLUE, GREY, ORANGE, draw_pose, frame_around, upright_view
 from crispgraph.report.saving import address_of
-from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.body.layout import Layout
 
 PALE = "#c3c9cf"
 STRIP_POSES = 5

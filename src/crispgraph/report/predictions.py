@@ -2,7 +2,7 @@
 
 from crispgraph.core.writing import PathLike
 from crispgraph.report.tables import write_csv
-from crispgraph.skeleton.evaluation import Evaluation
+from crispgraph.skeleton.scoring.evaluation import Evaluation
 
 
 def write_predictions(path: PathLike, evaluation: Evaluation) -> None:

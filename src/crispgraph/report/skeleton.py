@@ -7,11 +7,11 @@ import numpy as np
 from crispgraph.core.writing import PathLike
 from crispgraph.report import pictures
 from crispgraph.report.page import write_page
-from crispgraph.skeleton.dataset import Dataset
-from crispgraph.skeleton.evaluation import Evaluation, spelled_as
-from crispgraph.skeleton.importance import joint_importance
-from crispgraph.skeleton.metrics import confusion_matrix
+from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.recognizer import Recognizer
+from crispgraph.skeleton.scoring.evaluation import Evaluation, spelled_as
+from crispgraph.skeleton.scoring.importance import joint_importance
+from crispgraph.skeleton.scoring.metrics import confusion_matrix
 
 WORST_MISTAKES = 8
 CLIPS_A_CLASS = 10

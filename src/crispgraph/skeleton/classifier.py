@@ -12,16 +12,17 @@ from sklearn.utils.validation import check_is_fitted
 from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress
 from crispgraph.core.writing import PathLike
-from crispgraph.skeleton.bones import bones_of
-from crispgraph.skeleton.clips import as_clips, check_values, namer
-from crispgraph.skeleton.fitting import Fitted, Fitting
-from crispgraph.skeleton.holdout import choose_held_out
-from crispgraph.skeleton.layout import Layout
-from crispgraph.skeleton.layouts import resolve_layout
-from crispgraph.skeleton.metrics import scores
-from crispgraph.skeleton.recipes import Recipe, resolve_recipe
-from crispgraph.skeleton.recognizer import Clips, Recognizer, Sources
-from crispgraph.skeleton.stream import Stream
+from crispgraph.skeleton.body.bones import bones_of
+from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.layouts import resolve_layout
+from crispgraph.skeleton.data.clips import as_clips, check_values, namer
+from crispgraph.skeleton.learning.holdout import choose_held_out
+from crispgraph.skeleton.learning.recipes import Recipe, resolve_recipe
+from crispgraph.skeleton.learning.trainer import Fitted, Trainer
+from crispgraph.skeleton.live.stream import Stream
+from crispgraph.skeleton.model.clip_model import Clips, Sources
+from crispgraph.skeleton.recognizer import Recognizer
+from crispgraph.skeleton.scoring.metrics import scores
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.device import running_on
 from crispgraph.training.labels import as_labels, encode_all, validation_mask
@@ -110,10 +111,10 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
             running_on(self.device, recipe.work_for(joints)) as device,
             Checkpoint(checkpoint, *run) as saved,
         ):
-            fitting = Fitting(
+            trainer = Trainer(
                 arrays, targets, times, name, layout, recipe, self.mirror, seed, device, saved
             )
-            fitted = fitting.run(held_out, progress)
+            fitted = trainer.run(held_out, progress)
 
         self.held_out_, estimate = None, None
         if (logits := fitted.held_out_logits) is not None:

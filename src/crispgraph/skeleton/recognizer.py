@@ -1,90 +1,46 @@
 """A trained skeleton model. It predicts with NumPy alone."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field, fields
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import numpy as np
 
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import PathLike
 from crispgraph.nn.wiring import is_crisp
-from crispgraph.skeleton.clips import as_clips, namer
-from crispgraph.skeleton.layout import Layout
-from crispgraph.skeleton.network import CLIPS_AT_ONCE, BoundNetwork, Network, QuickNetwork, joined
-from crispgraph.skeleton.profile import GestureProfile
-from crispgraph.skeleton.readout import Readout
-from crispgraph.skeleton.resampling import resample
-
-if TYPE_CHECKING:
-    from crispgraph.skeleton.stream import Stream
+from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.live.stream import Stream
+from crispgraph.skeleton.model.clip_model import ClipModel
+from crispgraph.skeleton.model.network import Network
+from crispgraph.skeleton.model.profile import GestureProfile
+from crispgraph.skeleton.model.readout import Readout
 
 KIND = "skeleton"
 MOST_CHUNKS = 1025
 LARGEST_WEIGHT = 1e12
 
-Clips = Iterable[np.ndarray]
-Sources = Sequence[str] | None
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Recognizer:
+class Recognizer(ClipModel):
     """What `crispgraph.load` returns and `SkeletonClassifier` wraps.
-
-    Methods take a list of clips (frames, joints, coordinates) of any lengths, with NaN for a
-    joint that was not seen. Their `sources` name the clips in error messages.
 
     Attributes:
         reading: the options with which the training files were read.
         training: the recipe, losses and held-out scores of the training run.
     """
 
-    network: Network
-    classes_: np.ndarray
-    layout: Layout
-    dimensions: int
-    readout: Readout
-    profile: GestureProfile
     reading: dict[str, Any] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)
 
-    def predict(self, clips: Clips, sources: Sources = None) -> np.ndarray:
-        return self.classes_[self._outputs(clips, sources)[1][: len(self.classes_)].argmax(axis=0)]
-
-    def predict_proba(self, clips: Clips, sources: Sources = None) -> np.ndarray:
-        """Calibrated probabilities (clips, classes), in the order of `classes_`."""
-        return self.readout.probabilities(self._outputs(clips, sources)[1]).T
-
-    def familiarity(self, clips: Clips, sources: Sources = None) -> np.ndarray:
-        """About 1 for a clip like those trained on, and lower for a gesture never taught."""
-        return self.readout.familiarity(*self._outputs(clips, sources))
-
-    def transform(self, clips: Clips, sources: Sources = None) -> np.ndarray:
-        """Embeddings (clips, features)."""
-        return self._outputs(clips, sources)[0].T
-
-    def stream(self, **options: Any) -> "Stream":
+    def stream(self, **options: Any) -> Stream:
         """A detector of gestures in live frames; see `Stream` for the options."""
-        from crispgraph.skeleton.stream import Stream
-
         return Stream(self, **options)
 
     def export(self, path: PathLike) -> None:
         """Write one ONNX file that takes a clip's raw frames to probabilities."""
-        from crispgraph.skeleton.export import export_onnx
+        from crispgraph.skeleton.deploy.export import export_onnx
 
         export_onnx(self, path)
-
-    @property
-    def connectivity_(self) -> np.ndarray:
-        """The matrices Aₖ (terms, receivers, senders), over the joints in `joints_`."""
-        return self.network.operators.copy()
-
-    @property
-    def joints_(self) -> np.ndarray:
-        """The joints of a clip that the model uses: all, unless there are very many."""
-        return self.network.anatomy.joints.copy()
 
     @property
     def n_weights_(self) -> int:
@@ -109,34 +65,6 @@ class Recognizer:
             "crisp": is_crisp(operators),
             "held_out": self.training.get("held_out"),
         }
-
-    @cached_property
-    def forward(self) -> BoundNetwork:
-        return self.network.bind()
-
-    @cached_property
-    def quick(self) -> QuickNetwork:
-        return QuickNetwork(self.network)
-
-    def _outputs(self, clips: Clips, sources: Sources) -> tuple[np.ndarray, np.ndarray]:
-        name = namer(sources)
-        arrays = as_clips(clips, name, (len(self.layout.joints), self.dimensions))
-        if not arrays:
-            head = self.network.weights["head"]
-            return head.T[:, :0], head[:, :0]
-        parts = []
-        for start in range(0, len(arrays), CLIPS_AT_ONCE):
-            means = resample(
-                arrays[start : start + CLIPS_AT_ONCE],
-                self.network.anatomy,
-                self.network.chunks,
-                lambda index, start=start: name(start + index),  # type: ignore[misc]
-            )
-            parts.append(self.quick(means))
-        return joined(parts)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {item.name: getattr(self, item.name) for item in fields(self)}
 
     def __repr__(self) -> str:
         return f"<Recognizer: {len(self.classes_)} classes, {self.n_weights_:,} weights>"

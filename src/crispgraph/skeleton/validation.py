@@ -11,8 +11,8 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress
 from crispgraph.core.writing import PathLike
 from crispgraph.skeleton.classifier import SkeletonClassifier
-from crispgraph.skeleton.dataset import Dataset
-from crispgraph.skeleton.evaluation import Evaluation
+from crispgraph.skeleton.data.dataset import Dataset
+from crispgraph.skeleton.scoring.evaluation import Evaluation
 
 Fold = tuple[np.ndarray, np.ndarray]
 

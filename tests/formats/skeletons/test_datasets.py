@@ -10,7 +10,7 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.clips import read_clip
 from crispgraph.formats.skeletons.datasets import read_dataset, read_unlabelled, read_untrimmed
 from crispgraph.formats.skeletons.options import Expectation
-from crispgraph.skeleton.dataset import Span
+from crispgraph.skeleton.data.dataset import Span
 
 
 def test_class_folders_with_stray_files(hand, write, tmp_path):

@@ -9,8 +9,8 @@ from crispgraph.formats.skeletons.clips import read_clip
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions, select
 from crispgraph.formats.skeletons.unseen import mark_unseen
-from crispgraph.skeleton.layout import Layout
-from crispgraph.skeleton.layouts import BUILT_IN, HAND
+from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.layouts import BUILT_IN, HAND
 
 
 def test_zeros_are_unseen(hand, write):

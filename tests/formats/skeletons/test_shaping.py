@@ -6,7 +6,7 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.clips import read_clip, read_recording
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import Expectation
-from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.body.layout import Layout
 
 
 def flat(clip):

@@ -9,7 +9,8 @@ import crispgraph as cg
 from crispgraph.formats.skeletons import store_writing
 from crispgraph.formats.skeletons.options import Expectation
 from crispgraph.formats.skeletons.store_writing import write_store
-from crispgraph.skeleton import resampled, stored_clips
+from crispgraph.skeleton.data import stored_clips
+from crispgraph.skeleton.learning import chunk_cache
 
 
 @pytest.fixture
@@ -101,5 +102,5 @@ def test_training_from_disk_gives_the_model_of_training_in_memory(
         return model.fit(data.clips, data.labels).recognizer_.to_file().to_bytes()
 
     expected = model_of(cg.read_dataset(folder))
-    monkeypatch.setattr(resampled, "MOST_KEPT_BYTES", 0)
+    monkeypatch.setattr(chunk_cache, "MOST_KEPT_BYTES", 0)
     assert model_of(write_store(folder, tmp_path / "s")) == expected

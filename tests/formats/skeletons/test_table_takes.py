@@ -7,7 +7,7 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.clips import read_clip, read_recording
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import Expectation
-from crispgraph.skeleton.layouts import HAND
+from crispgraph.skeleton.body.layouts import HAND
 
 XYZ = [f"{axis}{joint}" for joint in range(21) for axis in "xyz"]
 LIMB = [f"{joint}_{axis}" for joint in ("hip", "knee", "index") for axis in "xyz"]

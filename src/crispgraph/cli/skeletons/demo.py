@@ -27,7 +27,7 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Train and evaluate on synthetic hand gestures, and leave an example to imitate."""
-    from crispgraph.skeleton.synthetic import GESTURES, synthetic_gestures, synthetic_session
+    from crispgraph.skeleton.data.synthetic import GESTURES, synthetic_gestures, synthetic_session
 
     if rank_and_count()[1] > 1:
         raise InputError("The demo runs in one process. Start it without torchrun.")

@@ -19,9 +19,9 @@ from crispgraph.cli.skeletons.reading import (
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import listed
-from crispgraph.skeleton.dataset import Recording
-from crispgraph.skeleton.evaluation import Evaluation, spelled_as
+from crispgraph.skeleton.data.dataset import Recording
 from crispgraph.skeleton.recognizer import Recognizer
+from crispgraph.skeleton.scoring.evaluation import Evaluation, spelled_as
 
 WEAKEST_CLASSES = 5
 
@@ -80,7 +80,7 @@ def evaluate(
 def _event_scores(
     model: Recognizer, recordings: list[Recording], classes: list[str]
 ) -> dict[str, Any]:
-    from crispgraph.skeleton.detection import detect, event_scores
+    from crispgraph.skeleton.scoring.detection import detect, event_scores
 
     if any(one.times is None for one in recordings):
         note("The recordings hold no times, so 30 frames a second is assumed. Set it with --fps.")

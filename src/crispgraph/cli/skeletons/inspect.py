@@ -14,9 +14,9 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.writing import write_atomically
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import listed
-from crispgraph.skeleton.audit import audit
-from crispgraph.skeleton.dataset import Dataset
-from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.data.audit import audit
+from crispgraph.skeleton.data.dataset import Dataset
 
 _LISTED_FINDINGS = 20
 _FINDINGS = {
@@ -156,7 +156,7 @@ def _chosen_clip(data: Dataset, wanted: str | None) -> int:
 
 def _plot(data: Dataset, layout: Layout, index: int, path: Path) -> None:
     from crispgraph.report.drawing import clip_animation, clip_picture
-    from crispgraph.skeleton.bones import infer_bones
+    from crispgraph.skeleton.body.bones import infer_bones
 
     clip, bones = data.clips[index], layout.bones or infer_bones(data.clips)
     source = data.sources[index]

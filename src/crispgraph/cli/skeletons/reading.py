@@ -15,9 +15,9 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.folders import SUFFIXES
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions
-from crispgraph.skeleton.dataset import Dataset
-from crispgraph.skeleton.layout import Layout
-from crispgraph.skeleton.layouts import BUILT_IN
+from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.layouts import BUILT_IN
+from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.recognizer import Recognizer
 
 Read = TypeVar("Read")

@@ -19,7 +19,7 @@ from crispgraph.formats.skeletons.datasets import read_unlabelled
 from crispgraph.skeleton.recognizer import Recognizer
 
 if TYPE_CHECKING:
-    from crispgraph.skeleton.stream import Event, Stream
+    from crispgraph.skeleton.live.stream import Event, Stream
 
 
 @with_read_options
@@ -69,7 +69,7 @@ def stream(
 def _events(
     model: Recognizer, detector: "Stream", source: Path, reading: dict[str, Any]
 ) -> Iterator["Event"]:
-    from crispgraph.skeleton.detection import replay
+    from crispgraph.skeleton.scoring.detection import replay
 
     if str(source) == "-":
         yield from _from_lines(model, detector, sys.stdin.buffer, "standard input")

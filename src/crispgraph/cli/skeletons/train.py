@@ -19,10 +19,10 @@ from crispgraph.cli.skeletons.reading import (
 )
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.datasets import read_dataset
-from crispgraph.skeleton.dataset import Dataset
-from crispgraph.skeleton.evaluation import Evaluation
-from crispgraph.skeleton.recipes import resolve_recipe
+from crispgraph.skeleton.data.dataset import Dataset
+from crispgraph.skeleton.learning.recipes import resolve_recipe
 from crispgraph.skeleton.recognizer import KIND
+from crispgraph.skeleton.scoring.evaluation import Evaluation
 from crispgraph.training.ranks import rank_and_count
 
 

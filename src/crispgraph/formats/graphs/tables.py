@@ -18,7 +18,7 @@ from crispgraph.formats.tables.columns import (
 from crispgraph.formats.tables.numbers import MISSING, to_number
 from crispgraph.formats.tables.table import Table, read_table
 from crispgraph.formats.words import split_named
-from crispgraph.skeleton.layout import name_key
+from crispgraph.skeleton.body.layout import name_key
 
 _ID = r"(node|vertex|paper|user|page)?(id|name)?"
 _ROLES = {

@@ -11,7 +11,7 @@ from crispgraph.formats.skeletons.evidence import in_seconds
 from crispgraph.formats.skeletons.options import MAX_PEOPLE, listed
 from crispgraph.formats.skeletons.take import Take
 from crispgraph.formats.words import stated_split
-from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.body.layout import Layout
 
 MAX_CHANNELS = 4
 _KEYS = {

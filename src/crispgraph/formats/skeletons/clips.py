@@ -11,7 +11,7 @@ from crispgraph.formats.skeletons.folders import files_of_clip
 from crispgraph.formats.skeletons.loading import Loading
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions
 from crispgraph.formats.skeletons.take import Entry
-from crispgraph.skeleton.dataset import Recording
+from crispgraph.skeleton.data.dataset import Recording
 
 
 def read_clip(path: PathLike, *, expect: Expectation | None = None, **options: Any) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.take import Log, Mark, Take
-from crispgraph.skeleton.dataset import Span
+from crispgraph.skeleton.data.dataset import Span
 
 DEFAULT_WINDOW = 30
 VALIDATION_SHARE = 0.25

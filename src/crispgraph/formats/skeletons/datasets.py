@@ -22,7 +22,7 @@ from crispgraph.formats.skeletons.options import Expectation, ReadOptions, liste
 from crispgraph.formats.skeletons.store import is_store, read_store
 from crispgraph.formats.skeletons.take import Log, Take
 from crispgraph.formats.words import word_key
-from crispgraph.skeleton.dataset import Dataset, Recording, Span
+from crispgraph.skeleton.data.dataset import Dataset, Recording, Span
 
 
 def read_dataset(

@@ -5,8 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from crispgraph.skeleton.layout import Layout
-from crispgraph.skeleton.layouts import BUILT_IN, HAND, POSE
+from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.layouts import BUILT_IN, HAND, POSE
 
 MEDIAPIPE = (HAND, HAND.repeated(2), POSE)
 WITH_CONFIDENCE = (BUILT_IN["coco-17"], BUILT_IN["body-25"])

@@ -10,9 +10,9 @@ from crispgraph.formats.skeletons.matching import ABSENT, choose_layout, positio
 from crispgraph.formats.skeletons.options import MAX_PEOPLE, Expectation, ReadOptions
 from crispgraph.formats.skeletons.take import Log, Take
 from crispgraph.formats.skeletons.unseen import blank_unseen, blank_unsure, find_origins
-from crispgraph.skeleton.clips import LARGEST_COORDINATE
-from crispgraph.skeleton.identity import keep_identities
-from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.body.identity import keep_identities
+from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.data.clips import LARGEST_COORDINATE
 
 # A third person who is there for less of a clip than this is a passer-by or a false detection.
 _LASTING_SHARE = 0.25

@@ -9,7 +9,7 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.unseen import mark_unseen
-from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.body.layout import Layout
 
 LONGEST_LINE = 1 << 20
 _FRAME_KEYS = ("joints", "landmarks", "keypoints", "frame")

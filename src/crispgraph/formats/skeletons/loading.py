@@ -12,7 +12,7 @@ from crispgraph.formats.skeletons.options import Expectation, ReadOptions
 from crispgraph.formats.skeletons.readers import read_entries
 from crispgraph.formats.skeletons.shaping import Shaper
 from crispgraph.formats.skeletons.take import Entry, Log, Take
-from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.body.layout import Layout
 
 
 class Loading:

@@ -13,7 +13,7 @@ from crispgraph.formats.skeletons.naming import FROM_FILE
 from crispgraph.formats.skeletons.take import Log, Take
 from crispgraph.formats.tables.cells import WHITESPACE, Cells, split_line
 from crispgraph.formats.tables.numbers import to_number
-from crispgraph.skeleton.layout import Layout, name_key
+from crispgraph.skeleton.body.layout import Layout, name_key
 
 _MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
 # Vicon stores what its models compute among the markers.

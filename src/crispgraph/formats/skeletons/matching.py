@@ -9,8 +9,8 @@ from crispgraph.formats.skeletons import evidence
 from crispgraph.formats.skeletons.naming import FROM_FILE, arrange, union
 from crispgraph.formats.skeletons.options import ReadOptions, listed, select
 from crispgraph.formats.skeletons.take import Log, Take, spread
-from crispgraph.skeleton.layout import UNNAMED, Layout, name_key
-from crispgraph.skeleton.layouts import BUILT_IN, MAX_JOINTS, resolve_layout
+from crispgraph.skeleton.body.layout import UNNAMED, Layout, name_key
+from crispgraph.skeleton.body.layouts import BUILT_IN, MAX_JOINTS, resolve_layout
 
 ABSENT = -1
 

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from crispgraph.skeleton.layout import Layout, name_key
-from crispgraph.skeleton.layouts import BUILT_IN, FACE, HAND, POSE, compose
+from crispgraph.skeleton.body.layout import Layout, name_key
+from crispgraph.skeleton.body.layouts import BUILT_IN, FACE, HAND, POSE, compose
 
 FROM_FILE = "from the file"
 _PERSON = re.compile(r"(?:hand|person|body|player|skeleton|p|h)_?(\d+)_(.+)")

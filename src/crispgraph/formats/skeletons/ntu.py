@@ -9,7 +9,7 @@ from crispgraph.formats.files import read_text
 from crispgraph.formats.skeletons.options import MAX_PEOPLE
 from crispgraph.formats.skeletons.take import Take
 from crispgraph.formats.tables.cells import WHITESPACE, Cells
-from crispgraph.skeleton.layouts import BUILT_IN
+from crispgraph.skeleton.body.layouts import BUILT_IN
 
 _LAYOUT = BUILT_IN["kinect-v2"]
 _JOINTS = len(_LAYOUT.joints)

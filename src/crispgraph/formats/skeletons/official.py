@@ -14,7 +14,7 @@ from crispgraph.formats.tables.cells import WHITESPACE, Cells
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.tables.table import read_table
 from crispgraph.formats.words import split_named
-from crispgraph.skeleton.layouts import BUILT_IN
+from crispgraph.skeleton.body.layouts import BUILT_IN
 
 Found = list[tuple[str, re.Match[str]]]
 _FILES = {

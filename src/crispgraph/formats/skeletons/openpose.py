@@ -8,8 +8,8 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.formats.files import read_text, reading_as
 from crispgraph.formats.skeletons.take import Take
-from crispgraph.skeleton.layout import Layout
-from crispgraph.skeleton.layouts import BUILT_IN, HAND, compose
+from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.layouts import BUILT_IN, HAND, compose
 
 _PARTS = {"pose": "pose", "hand_left": "left_hand", "hand_right": "right_hand"}
 _BODY_25 = BUILT_IN["body-25"]

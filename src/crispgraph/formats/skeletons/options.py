@@ -9,8 +9,8 @@ from numbers import Integral, Real
 from typing import Any
 
 from crispgraph.core.errors import InputError
-from crispgraph.skeleton.layout import Layout, name_key
-from crispgraph.skeleton.layouts import BUILT_IN, LayoutSpec, resolve_layout
+from crispgraph.skeleton.body.layout import Layout, name_key
+from crispgraph.skeleton.body.layouts import BUILT_IN, LayoutSpec, resolve_layout
 
 MAX_PEOPLE = 16
 Selection = str | Sequence[int | str]

@@ -12,8 +12,8 @@ from crispgraph.formats.skeletons.take import Take
 from crispgraph.formats.tables.coding import Coded
 from crispgraph.formats.tables.numbers import MISSING
 from crispgraph.formats.tables.table import Table
-from crispgraph.skeleton.identity import keep_identities
-from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.body.identity import keep_identities
+from crispgraph.skeleton.body.layout import Layout
 
 _SIDES = ("left_hand", "right_hand")
 _MAX_GAP_GROWTH = 20

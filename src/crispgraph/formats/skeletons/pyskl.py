@@ -9,7 +9,7 @@ from crispgraph.formats.files import reading_as
 from crispgraph.formats.pickles import as_array, load_plain
 from crispgraph.formats.skeletons.take import Log, Take
 from crispgraph.formats.words import split_named
-from crispgraph.skeleton.layouts import BUILT_IN
+from crispgraph.skeleton.body.layouts import BUILT_IN
 
 _LAYOUTS = {(17, 2): BUILT_IN["coco-17"], (25, 3): BUILT_IN["kinect-v2"]}
 

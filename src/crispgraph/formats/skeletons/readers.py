@@ -14,7 +14,7 @@ from crispgraph.formats.skeletons.arrays import MAX_CHANNELS
 from crispgraph.formats.skeletons.folders import SUFFIXES, series_name
 from crispgraph.formats.skeletons.options import ReadOptions
 from crispgraph.formats.skeletons.take import Entry, Log, Take
-from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.body.layout import Layout
 
 # More rows than a body with hands has joints are frames, unless they are a face mesh.
 _JOINTS_A_FRAME = {*range(2, 140), 468, 478, 543}

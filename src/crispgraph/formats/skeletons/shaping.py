@@ -14,8 +14,8 @@ from crispgraph.formats.skeletons.arrays import MAX_CHANNELS
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions, chosen_columns
 from crispgraph.formats.skeletons.take import Log, Take, spread
 from crispgraph.formats.skeletons.widths import PACKED, divide
-from crispgraph.skeleton.layout import Layout
-from crispgraph.skeleton.layouts import BUILT_IN, POSE
+from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.layouts import BUILT_IN, POSE
 
 
 class Shaper:

@@ -13,9 +13,9 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions
-from crispgraph.skeleton.dataset import Dataset
-from crispgraph.skeleton.layout import UNNAMED, Layout, name_key
-from crispgraph.skeleton.stored_clips import MappedFrames, StoredClips
+from crispgraph.skeleton.body.layout import UNNAMED, Layout, name_key
+from crispgraph.skeleton.data.dataset import Dataset
+from crispgraph.skeleton.data.stored_clips import MappedFrames, StoredClips
 
 MAGIC = b"crispgraph store"
 FORMAT_VERSION = 1

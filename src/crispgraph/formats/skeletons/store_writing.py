@@ -17,8 +17,8 @@ from crispgraph.formats.skeletons.loading import Loading
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions
 from crispgraph.formats.skeletons.store import MAGIC, ending_of, is_store
 from crispgraph.formats.skeletons.take import Entry, Take
-from crispgraph.skeleton.dataset import Dataset
-from crispgraph.skeleton.stored_clips import MappedFrames
+from crispgraph.skeleton.data.dataset import Dataset
+from crispgraph.skeleton.data.stored_clips import MappedFrames
 
 PART_BYTES = 1 << 28
 

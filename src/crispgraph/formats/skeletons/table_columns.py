@@ -10,7 +10,7 @@ from crispgraph.formats.skeletons.headers import Columns
 from crispgraph.formats.tables.coding import coded
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.tables.table import Table
-from crispgraph.skeleton.layout import name_key
+from crispgraph.skeleton.body.layout import name_key
 
 _UNITS = {"ms|millis.*": 1e-3, "us": 1e-6, "ns": 1e-9, "s|secs?|seconds": 1.0}
 

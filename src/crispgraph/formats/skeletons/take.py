@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from crispgraph.core.errors import InputError, raise_together
-from crispgraph.skeleton.layout import Layout
+from crispgraph.skeleton.body.layout import Layout
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -7,7 +7,7 @@ import numpy as np
 
 from crispgraph.formats.skeletons.evidence import sample_frames
 from crispgraph.formats.skeletons.take import spread
-from crispgraph.skeleton.layout import UNNAMED, Layout, name_key
+from crispgraph.skeleton.body.layout import UNNAMED, Layout, name_key
 
 _ROOT = re.compile(
     r"(.*hand)?(wrist|palm)|(mid)?hips?(center|centre)?|pelvis|root|spine.*|torso|waist|base|"

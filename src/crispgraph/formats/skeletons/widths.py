@@ -9,8 +9,8 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons import evidence
 from crispgraph.formats.skeletons.options import ReadOptions
-from crispgraph.skeleton.layout import Layout
-from crispgraph.skeleton.layouts import BUILT_IN, POSE
+from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.layouts import BUILT_IN, POSE
 
 # MediaPipe Holistic's usual rows: the pose has a visibility, and the other parts have none.
 PACKED = {

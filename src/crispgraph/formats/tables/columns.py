@@ -8,7 +8,7 @@ import numpy as np
 
 from crispgraph.formats.tables.coding import Coded
 from crispgraph.formats.tables.table import Table
-from crispgraph.skeleton.layout import name_key
+from crispgraph.skeleton.body.layout import name_key
 
 _FLOAT = re.compile(r"-?\d+\.0+|-?\d(\.\d+)?[eE]\+\d\d")
 _NO_ID = {"", "-", "NaN", "nan", "n/a", "N/A", "#N/A"}

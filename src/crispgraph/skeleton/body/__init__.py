@@ -1,0 +1,1 @@
+"""What a skeleton is: its joints, bones and people."""

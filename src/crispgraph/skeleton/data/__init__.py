@@ -1,0 +1,1 @@
+"""Clips, recordings and data sets."""

@@ -1,0 +1,1 @@
+"""Training: all that needs torch, and the recipes that steer it."""

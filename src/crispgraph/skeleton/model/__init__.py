@@ -1,0 +1,1 @@
+"""Trained weights, and the pure functions of them."""
