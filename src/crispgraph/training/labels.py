@@ -1,5 +1,8 @@
 """Labels, and the choice of those that validate."""
 
+import math
+import re
+from collections import Counter
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any
@@ -12,6 +15,9 @@ from crispgraph.graph.adjacency import as_numpy
 
 UNKNOWN = -1
 FOLDS = 5
+FEW_CLASSES = 5
+MANY_CLASSES = 20
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 
 
 def as_labels(labels: Iterable[Any], count: int, thing: str) -> list[Any]:
@@ -41,9 +47,46 @@ def encode(labels: list[Any]) -> tuple[np.ndarray, np.ndarray]:
             f"The known labels are {sorted(distinct)}, and a classifier needs at least two "
             "classes. Label examples of another; for a node, −1 means unknown."
         )
+    _refuse_measurements(labels)
     classes = sorted(distinct)
     position = {label: index for index, label in enumerate(classes)}
     return np.array(classes), np.array([position.get(label, UNKNOWN) for label in labels])
+
+
+def _refuse_measurements(labels: list[Any]) -> None:
+    counts = Counter(label for label in labels if label is not None)
+    numbers = {label: value for label in counts if (value := _as_number(label)) is not None}
+    # A column of measurements may hold a few remarks, such as "<0.1".
+    if len(numbers) < 0.8 * len(counts):
+        return
+    if _are_measured(np.array([*numbers.values()]), np.array([counts[n] for n in numbers])):
+        first = list(numbers)[:3]
+        raise InputError(
+            f"The labels look like measurements, not classes: {len(numbers):,} different numbers "
+            f"among {counts.total():,} labels, such as {', '.join(map(str, first))}. Group them "
+            "into a few ranges, such as low and high. If each is a class, put a word before it, "
+            f"as in 'class {first[0]}'."
+        )
+
+
+def _as_number(label: Any) -> float | None:
+    text = str(label).replace("−", "-").strip(" %")
+    value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.inf
+    return value if abs(value) < 2**53 else None
+
+
+def _are_measured(values: np.ndarray, counts: np.ndarray) -> bool:
+    """Classes are few, or repeat, or are numbered in a row. `values` are distinct."""
+    seldom_repeat = 2 * len(values) > counts.sum()
+    if (values % 1 == 0).all():
+        if len(values) <= MANY_CLASSES or not seldom_repeat:
+            return False
+        steps = (values - values.min()).astype(np.int64)
+        return bool(steps.max() > 2 * len(values) * np.gcd.reduce(steps))
+    if len(values) > FEW_CLASSES:
+        return bool(seldom_repeat or len(values) > MANY_CLASSES)
+    finely_written = ~np.isclose(values, values.round(2), rtol=2e-7, atol=0)
+    return bool(seldom_repeat and finely_written.mean() > 0.5)
 
 
 def encode_all(labels: Iterable[Any], count: int, thing: str) -> tuple[np.ndarray, np.ndarray]:
