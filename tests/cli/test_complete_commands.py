@@ -64,7 +64,7 @@ def test_the_summary_names_the_baselines(crispgraph):
 
 def test_mistakes_lose_nothing(crispgraph):
     before = Path("train.csv").read_text()
-    assert "named twice" in crispgraph(*TRAIN[:4], "train.csv", status=2).err
+    assert "would be overwritten" in crispgraph(*TRAIN[:4], "train.csv", status=2).err
     assert "none is among" in crispgraph(*TRAIN, "--item-graph", "friends.csv", status=2).err
     assert "absent.csv" in crispgraph(*TRAIN, "--test", "absent.csv", status=2).err
     other = Path(__file__).parents[1] / "stored" / "format-1" / "nodes.safetensors"

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from crispgraph.cli.inspect import MESH_SUFFIXES
 from crispgraph.formats.meshes import files
@@ -17,7 +18,7 @@ NODES = "edges.csv --features nodes.csv"
 CALLS = {
     "demo": "out",
     "train": "gestures -o out.safetensors",
-    "evaluate": "model.safetensors new_gestures --predictions out.csv",
+    "evaluate": "model.safetensors new_gestures --predictions scored-out.csv",
     "predict": "model.safetensors clip.csv -o out.csv",
     "stream": "model.safetensors session.npy --flush",
     "inspect": "gestures --plot out.png",
@@ -25,17 +26,17 @@ CALLS = {
     "store": "gestures -o out.clips",
     "graph train": f"{NODES} --labels labels.csv -o graph-out.safetensors",
     "graph evaluate": f"graph-out.safetensors {NODES} --labels new_labels.csv",
-    "graph predict": f"graph-out.safetensors {NODES} -o out.csv",
+    "graph predict": f"graph-out.safetensors {NODES} -o graph-out.csv",
     "graph spectrum": "edges.csv -k 2 --plot out.png",
     "mesh train": "scans -o mesh-out.safetensors",
-    "mesh match": "mesh-out.safetensors sitting.obj standing.ply -o out.csv",
+    "mesh match": "mesh-out.safetensors sitting.obj standing.ply -o mesh-out.csv",
     "mesh evaluate": "mesh-out.safetensors new_scans",
     "mesh inspect": "sitting.obj",
     "mesh spectrum": "sitting.obj -k 2 --plot out.png",
     "complete train": "ratings.csv --sweeps 5 -o complete-out.safetensors",
     "complete evaluate": "complete-out.safetensors later_ratings.csv",
-    "complete predict": "complete-out.safetensors pairs.csv -o out.csv",
-    "complete recommend": "complete-out.safetensors ann -o out.csv",
+    "complete predict": "complete-out.safetensors pairs.csv -o pairs-out.csv",
+    "complete recommend": "complete-out.safetensors ann -o ann-out.csv",
 }
 WRITING = ("-o", "--plot", "--predictions")
 WRITERS = [name for name, call in CALLS.items() if set(call.split()) & set(WRITING)]
@@ -151,6 +152,33 @@ def test_no_input_is_overwritten(crispgraph, stocked):
     ):
         assert "would be overwritten" in crispgraph(*call.split(), status=2).err, call
     assert contents_of(stocked) == before
+
+
+def test_an_output_replaces_only_its_own_kind(crispgraph, stocked, brief_training):
+    calls = [words_of(name) for name in WRITERS] + [
+        call.split()
+        for call in (
+            "evaluate model.safetensors new_gestures --report out.html",
+            "mesh evaluate mesh-out.safetensors new_scans --report out.html",
+            "inspect gestures --plot out.gif",
+            "mesh spectrum sitting.obj -k 2 --plot out.svg",
+            "mesh spectrum sitting.obj -k 2 --plot out.pdf",
+        )
+    ]
+    Image.new("RGB", (4, 4)).save("photo.png")
+    Path("page.html").write_text("<!doctype html>\n<title>Mine</title>")
+    theirs = [path for path in stocked.glob("*.*") if path.suffix != ".safetensors"]
+    for *call, name in calls:
+        output = Path(name)
+        for source in theirs + [stocked / "model.safetensors"] * (call[0] == "export"):
+            shutil.copyfile(source, output)
+            assert "would be overwritten" in crispgraph(*call, name, status=2).err, (call, source)
+            assert output.read_bytes() == source.read_bytes()
+        output.write_bytes(b"")
+        output.chmod(0o600)
+        crispgraph(*call, name)
+        crispgraph(*call, name)
+        assert output.stat().st_size and output.stat().st_mode & 0o777 == 0o600, call
 
 
 def test_other_ranks_leave_all_but_shared_training_to_rank_0(crispgraph, stocked, monkeypatch):

@@ -84,7 +84,7 @@ def test_mistakes_are_named_and_nothing_is_overwritten(crispgraph, folder, model
     def error(*arguments):
         return crispgraph("mesh", *arguments, status=2).err
 
-    assert "named twice" in error("train", "herd", "-o", "herd/<0>.txt")
+    assert "would be overwritten" in error("train", "herd", "-o", "herd/<0>.txt")
     assert "--test" in error("train", "herd", "-o", "m", "--report", "r.html")
     assert "skeleton model" in error("evaluate", model_path, "herd")
     assert "SOURCE TARGET" in error("match", "herd/<0>.ply", "-o", "map.csv")

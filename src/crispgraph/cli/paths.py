@@ -1,11 +1,13 @@
 """The files that a command is given: opening models, and checking outputs before any work."""
 
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from crispgraph.cli.output import note
 from crispgraph.core.errors import InputError
+from crispgraph.core.file_kinds import FileKind
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import check_writable
 from crispgraph.loading import model_in
@@ -36,7 +38,7 @@ def open_model(path: Path, *kinds: str) -> Any:
 def checkpoint_for(output: Path, given: Path | None) -> Path:
     """The file of `--checkpoint`, with a note if training will resume from it."""
     path = given or Path(f"{output}.checkpoint")
-    if path.is_file():
+    if path.is_file() and path.stat().st_size:
         note(f"Found the checkpoint {path}.")
     return path
 
@@ -46,14 +48,21 @@ def check_picture(plot: Path | None, suffixes: Sequence[str] = (".png", ".svg", 
         raise InputError(f"{plot} is not a picture's name. End it in {' or '.join(suffixes)}.")
 
 
-def check_outputs(outputs: Sequence[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Refuse a path that cannot be written or that is already in use."""
-    taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
+def check_outputs(
+    *outputs: tuple[Path | None, FileKind], inputs: Iterable[Path | None] = ()
+) -> None:
+    """Refuse a path that cannot or may not be written, or that is already in use.
+
+    Its kind protects an input, so `inputs` need hold only those that can be of an output's kind.
+    """
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for path, kind in outputs:
+        if path is None:
+            continue
+        if (real := os.path.realpath(path)) in taken:
             raise InputError(
                 f"{path} is named twice, and would be overwritten. Choose another name."
             )
-        taken.add(path.resolve())
+        taken.add(real)
         if is_leader():
-            check_writable(path)
+            check_writable(path, kind)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from crispgraph.cli.output import note, show
+from crispgraph.core.file_kinds import CLASSES, FileKind
 from crispgraph.report.tables import write_csv
 
 
@@ -27,6 +28,7 @@ def show_classes(
         header = [key, "label", "confidence", *(f"p({label})" for label in classes)]
         write_table(
             output,
+            CLASSES,
             header,
             [[name, label, *(f"{p:.6f}" for p in (top, *each))] for name, label, top, each in rows],
         )
@@ -43,6 +45,8 @@ def show_classes(
         show(result, (f"{name}\t{label}\t{top:.3f}" for name, label, top, _ in rows), as_json)
 
 
-def write_table(path: Path, header: Sequence[str], rows: Sequence[Iterable[Any]]) -> None:
-    write_csv(path, header, rows)
+def write_table(
+    path: Path, kind: FileKind, header: Sequence[str], rows: Sequence[Iterable[Any]]
+) -> None:
+    write_csv(path, kind, header, rows)
     note(f"Wrote {len(rows):,} rows to {path}.")

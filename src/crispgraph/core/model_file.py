@@ -10,6 +10,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from crispgraph.core import file_kinds
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike, write_atomically
 
@@ -45,7 +46,8 @@ class ModelFile:
         return checksum
 
     def write(self, path: PathLike) -> None:
-        write_atomically(path, self.to_bytes())
+        kind = file_kinds.CHECKPOINT if self.kind == CHECKPOINT else file_kinds.MODEL
+        write_atomically(path, self.to_bytes(), kind)
 
     @classmethod
     def read(cls, path: PathLike) -> "ModelFile":

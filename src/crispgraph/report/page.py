@@ -4,6 +4,7 @@ from typing import Any
 
 import jinja2
 
+from crispgraph.core.file_kinds import REPORT
 from crispgraph.core.writing import PathLike, write_atomically
 
 
@@ -17,4 +18,4 @@ def write_page(path: PathLike, template: str, **values: Any) -> None:
     )
     environment.filters["percent"] = lambda share: "–" if share is None else f"{share:.1%}"
     page = environment.get_template(template).render(**values)
-    write_atomically(path, page.encode(errors="replace"))
+    write_atomically(path, page.encode(errors="replace"), REPORT)

@@ -1,5 +1,6 @@
 """A table with a row for each clip."""
 
+from crispgraph.core.file_kinds import SCORED_CLIPS
 from crispgraph.core.writing import PathLike
 from crispgraph.report.tables import write_csv
 from crispgraph.skeleton.scoring.evaluation import Evaluation
@@ -13,6 +14,5 @@ def write_predictions(path: PathLike, evaluation: Evaluation) -> None:
         numbers = [evaluation.confidences[row], *evaluation.probabilities[row]]
         rows.append([*texts, int(truth == predicted), *(f"{n:.6f}" for n in numbers)])
     shares = [f"p({label})" for label in evaluation.classes]
-    write_csv(
-        path, ["path", "subject", "label", "predicted", "correct", "confidence", *shares], rows
-    )
+    header = ["path", "subject", "label", "predicted", "correct", "confidence", *shares]
+    write_csv(path, SCORED_CLIPS, header, rows)

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from crispgraph.core.file_kinds import PICTURE
 from crispgraph.core.writing import write_atomically
 
 
 def save_figure(figure: Figure, path: Path, dpi: int = 110) -> None:
     picture = io.BytesIO()
     figure.savefig(picture, format=path.suffix[1:].lower(), dpi=dpi)
-    write_atomically(path, picture.getvalue())
+    write_atomically(path, picture.getvalue(), PICTURE)
 
 
 def address_of(figure: Figure) -> str:

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from crispgraph.core import file_kinds
 from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import CHECKPOINT, ModelFile
 from crispgraph.core.writing import PathLike, check_writable
@@ -35,10 +36,10 @@ class Checkpoint:
         self._call = -1
         if self.path:
             self._run = fingerprint(version("crispgraph"), *run)
-            if is_leader():
-                check_writable(self.path)
-            if self.path.exists():
+            if self.path.is_file() and self.path.stat().st_size:
                 self._read(self.path)
+            if is_leader():
+                check_writable(self.path, file_kinds.CHECKPOINT)
         self._saved_at = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -46,7 +47,7 @@ class Checkpoint:
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         if self.path and error is None and is_leader():
-            self.path.unlink(missing_ok=True)
+            self.path.resolve().unlink(missing_ok=True)
 
     def resume(self, holders: Sequence[Any]) -> tuple[list[float], bool]:
         """Begin the next call: set the holders, and give its losses and whether it had finished."""

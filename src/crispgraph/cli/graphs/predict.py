@@ -11,6 +11,7 @@ from crispgraph.cli.output import note
 from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.cli.rows import show_classes
 from crispgraph.core.errors import InputError
+from crispgraph.core.file_kinds import CLASSES
 from crispgraph.formats.graphs.data import GraphsData, NodeData
 from crispgraph.formats.graphs.tu import NODE_LABEL
 from crispgraph.graph_learning.graph_classifier import GraphClassifier
@@ -20,7 +21,7 @@ from crispgraph.graph_learning.node_classifier import NodeClassifier
 def run(
     model_path: Path, path: Path, features: Path | None, output: Path | None, as_json: bool
 ) -> None:
-    check_outputs([output], inputs_of(path, model_path, features))
+    check_outputs((output, CLASSES), inputs=inputs_of(path, features))
     model = open_model(model_path, NodeClassifier.KIND, GraphClassifier.KIND)
     data = read_data(path, features, directed=model.reading_.get("directed", False))
     ids, probabilities = probabilities_of(

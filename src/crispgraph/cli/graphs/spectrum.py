@@ -4,10 +4,11 @@ from pathlib import Path
 
 from scipy.sparse.csgraph import connected_components
 
-from crispgraph.cli.graphs.reading import inputs_of, read_data
+from crispgraph.cli.graphs.reading import read_data
 from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import check_outputs, check_picture
 from crispgraph.core.errors import InputError
+from crispgraph.core.file_kinds import PICTURE
 from crispgraph.formats.graphs.data import NodeData
 from crispgraph.graph.graph import Graph
 from crispgraph.graph.laplacians import kind_named
@@ -21,7 +22,7 @@ def run(
 ) -> None:
     kind = kind_named(kind)
     check_picture(plot)
-    check_outputs([plot], inputs_of(path))
+    check_outputs((plot, PICTURE))
     graph = _chosen_graph(path, number)
     components = connected_components(graph.adjacency, return_labels=False)
     k = k or min(components + NONZERO_BY_DEFAULT, MOST_BY_DEFAULT)

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from crispgraph.cli.graphs.reading import inputs_of, read_data
+from crispgraph.cli.graphs.reading import read_data
 from crispgraph.cli.output import progress_bar, show, stop_unless_leader
 from crispgraph.cli.paths import check_outputs
 from crispgraph.core.errors import InputError
+from crispgraph.core.file_kinds import CHECKPOINT, MODEL
 from crispgraph.formats.graphs.data import GraphsData, NodeData
 
 
@@ -20,7 +21,7 @@ def run(
     settings: dict[str, Any],
     as_json: bool,
 ) -> None:
-    check_outputs([output, checkpoint], inputs_of(path, features, labels))
+    check_outputs((output, MODEL), (checkpoint, CHECKPOINT))
     data = read_data(path, features, labels, directed)
     if data.labels is None or all(label is None for label in data.labels):
         remedy = (

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from crispgraph.cli.meshes.reading import Describe, descriptors_of, files_in, read_folder
+from crispgraph.cli.meshes.reading import Describe, descriptors_of, read_folder
 from crispgraph.cli.output import note, progress_bar, show
 from crispgraph.cli.paths import check_outputs
+from crispgraph.core.file_kinds import REPORT
 from crispgraph.formats.meshes.folders import MeshData
 from crispgraph.shapes.evaluation import evaluate_pairs, summary_of
 
@@ -13,7 +14,7 @@ from crispgraph.shapes.evaluation import evaluate_pairs, summary_of
 def run(
     model: Path | None, path: Path, refine: bool | None, report: Path | None, as_json: bool
 ) -> None:
-    check_outputs([report], [model, *files_in(path)])
+    check_outputs((report, REPORT))
     describe, title = descriptors_of(model), f"{model.name if model else 'No training'} on {path}"
     result = score(read_folder(path), describe, refine, report, title)
     show(result, [score_line(result)], as_json)

@@ -6,6 +6,7 @@ from crispgraph.cli.meshes.reading import descriptors_of, read_surface
 from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import check_outputs, check_picture
 from crispgraph.core.errors import InputError
+from crispgraph.core.file_kinds import MESH, PICTURE, VERTEX_MAP
 from crispgraph.core.writing import write_atomically
 from crispgraph.formats.meshes.files import write_mesh
 from crispgraph.formats.meshes.labels import read_landmarks
@@ -27,7 +28,12 @@ def run(
         raise InputError(f"The map is a table, so {output} must end in .csv.")
     check_picture(plot)
     coloured = [output.with_name(f"{output.stem}-{end}.ply") for end in ("source", "target")]
-    check_outputs([output, *coloured, plot], [model, source_path, target_path, landmarks])
+    check_outputs(
+        (output, VERTEX_MAP),
+        *((path, MESH) for path in coloured),
+        (plot, PICTURE),
+        inputs=[source_path, target_path, landmarks],
+    )
     source, target = read_surface(source_path), read_surface(target_path)
     pairs, describe = read_landmarks(landmarks) if landmarks else None, descriptors_of(model)
     try:
@@ -36,7 +42,7 @@ def run(
         raise InputError(f"{landmarks or source_path}: {error}") from error
 
     rows = (f"{vertex},{match}\n" for vertex, match in enumerate(matches.tolist()))
-    write_atomically(output, "".join(["source,target\n", *rows]).encode())
+    write_atomically(output, "".join(["source,target\n", *rows]).encode(), VERTEX_MAP)
     colours = position_colours(target)
     write_mesh(coloured[0], source, colours[matches])
     write_mesh(coloured[1], target, colours)

@@ -9,7 +9,7 @@ from crispgraph.cli.output import progress_bar
 from crispgraph.cli.paths import open_model
 from crispgraph.core.errors import InputError
 from crispgraph.formats.meshes.files import read_mesh
-from crispgraph.formats.meshes.folders import MeshData, mesh_files, read_meshes
+from crispgraph.formats.meshes.folders import MeshData, read_meshes
 from crispgraph.mesh.mesh import Mesh
 
 Describe = Callable[[Mesh], np.ndarray]
@@ -25,11 +25,6 @@ def read_folder(path: Path) -> MeshData:
     for mesh, source in zip(data.meshes, data.sources, strict=True):
         _with_a_surface(mesh, source)
     return data
-
-
-def files_in(*folders: Path | None) -> list[Path | None]:
-    pairs = [pair for folder in folders if folder for pair in mesh_files(folder).items()]
-    return [Path(file) for pair in pairs for file in pair if file]
 
 
 def descriptors_of(model: Path | None) -> Describe | None:

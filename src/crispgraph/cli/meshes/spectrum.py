@@ -5,11 +5,12 @@ from pathlib import Path
 from crispgraph.cli.meshes.reading import read_surface
 from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import check_outputs, check_picture
+from crispgraph.core.file_kinds import PICTURE
 
 
 def run(path: Path, k: int, plot: Path | None, as_json: bool) -> None:
     check_picture(plot)
-    check_outputs([plot], [path])
+    check_outputs((plot, PICTURE))
     mesh = read_surface(path)
     eigenvalues = mesh.spectrum_up_to(k).eigenvalues
     note(f"{mesh.n_vertices:,} vertices, {len(mesh.faces):,} faces.")

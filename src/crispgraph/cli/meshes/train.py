@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from crispgraph.cli.meshes.evaluate import score, score_line
-from crispgraph.cli.meshes.reading import files_in, read_folder
+from crispgraph.cli.meshes.reading import read_folder
 from crispgraph.cli.output import progress_bar, show, stop_unless_leader
 from crispgraph.cli.paths import check_outputs
 from crispgraph.core.errors import InputError
+from crispgraph.core.file_kinds import CHECKPOINT, MODEL, REPORT
 
 
 def run(
@@ -21,7 +22,7 @@ def run(
 ) -> None:
     if report and not test:
         raise InputError("A report needs meshes that were not trained on. Give them with --test.")
-    check_outputs([output, report, checkpoint], files_in(path, test))
+    check_outputs((output, MODEL), (report, REPORT), (checkpoint, CHECKPOINT))
     data, tested = read_folder(path), test and read_folder(test)
     if tested and len(tested.meshes) < 2:
         raise InputError(f"{test} has one mesh, and a score needs a pair. Add another.")

@@ -8,6 +8,7 @@ from crispgraph.cli.paths import check_outputs
 from crispgraph.cli.ratings.use import read_noting, score_line, scores_of
 from crispgraph.completion.completer import MatrixCompleter
 from crispgraph.core.errors import InputError
+from crispgraph.core.file_kinds import MODEL
 from crispgraph.formats.ratings.reading import read_ratings
 from crispgraph.formats.ratings.sides import read_side_features, read_side_graph
 
@@ -22,7 +23,7 @@ def run(
 ) -> None:
     """`sides` has a file for each argument of `fit` that is given."""
     stop_unless_leader()  # The sampler shares no work.
-    check_outputs([output], [path, test, *sides.values()])
+    check_outputs((output, MODEL))
     ratings = read_noting(read_ratings, path)
     tested = read_noting(read_ratings, test) if test else None
     given = {

@@ -11,6 +11,7 @@ from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.cli.rows import write_table
 from crispgraph.completion.completer import MatrixCompleter
 from crispgraph.completion.ids import as_ids
+from crispgraph.core.file_kinds import PREDICTED_RATINGS, RECOMMENDATIONS, FileKind
 from crispgraph.formats.ratings.reading import Ratings, read_pairs, read_ratings
 
 Read = TypeVar("Read")
@@ -53,20 +54,20 @@ def score_line(scores: dict[str, Any]) -> str:
 
 
 def predict(model_path: Path, path: Path, output: Path | None, as_json: bool) -> None:
-    check_outputs([output], [model_path, path])
+    check_outputs((output, PREDICTED_RATINGS), inputs=[path])
     model, (users, items) = (
         open_model(model_path, MatrixCompleter.KIND),
         read_noting(read_pairs, path),
     )
     ratings = model.fitted_.predict(_positions(model, 0, users), _positions(model, 1, items))
     rows = list(zip(users, items, ratings.tolist(), strict=True))
-    _put_out(("user", "item", "rating"), rows, output, as_json)
+    _put_out(PREDICTED_RATINGS, ("user", "item", "rating"), rows, output, as_json)
 
 
 def recommend(
     model_path: Path, users: list[str] | None, top: int, output: Path | None, as_json: bool
 ) -> None:
-    check_outputs([output], [model_path])
+    check_outputs((output, RECOMMENDATIONS))
     model = open_model(model_path, MatrixCompleter.KIND)
     users = users or list(map(str, model.rows_.tolist()))
     rankings = model.fitted_.rankings(_positions(model, 0, users), top)
@@ -77,7 +78,7 @@ def recommend(
         for user, ranking in zip(users, rankings, strict=True)
         for rank, (item, rating) in enumerate(ranking, 1)
     ]
-    _put_out(("user", "rank", "item", "rating"), rows, output, as_json)
+    _put_out(RECOMMENDATIONS, ("user", "rank", "item", "rating"), rows, output, as_json)
 
 
 def _positions(model: MatrixCompleter, side: int, ids: Any) -> np.ndarray:
@@ -91,10 +92,12 @@ def _positions(model: MatrixCompleter, side: int, ids: Any) -> np.ndarray:
     return found
 
 
-def _put_out(header: Sequence[str], rows: list[Any], output: Path | None, as_json: bool) -> None:
+def _put_out(
+    kind: FileKind, header: Sequence[str], rows: list[Any], output: Path | None, as_json: bool
+) -> None:
     """Each row ends with a rating."""
     if output:
-        write_table(output, header, [[*row[:-1], float(f"{row[-1]:.6g}")] for row in rows])
+        write_table(output, kind, header, [[*row[:-1], f"{row[-1]:#.6g}"] for row in rows])
     if as_json:
         show([dict(zip(header, row, strict=True)) for row in rows], [], as_json)
     elif not output:

@@ -9,8 +9,10 @@ import typer
 
 from crispgraph.cli.arguments import AsJson
 from crispgraph.cli.output import note
+from crispgraph.cli.paths import check_outputs
 from crispgraph.cli.skeletons.train import train
 from crispgraph.core.errors import InputError
+from crispgraph.core.file_kinds import ARRAY, MODEL, FileKind
 from crispgraph.core.writing import write_atomically
 from crispgraph.training.ranks import rank_and_count
 
@@ -32,6 +34,8 @@ def demo(
     if rank_and_count()[1] > 1:
         raise InputError("The demo runs in one process. Start it without torchrun.")
     _claim(folder)
+    model = folder / "model.safetensors"
+    check_outputs((model, MODEL))
     note(f"Writing synthetic hand gestures to {folder}. Real recordings are harder than these.")
     for seed, (part, performers) in enumerate({"train": 6, "test": 4}.items()):
         clips, labels, _ = synthetic_gestures(performers, takes=2, seed=seed)
@@ -39,7 +43,6 @@ def demo(
             _save(folder / part / label / f"{number:03}.npy", clip)
     _save(folder / "session.npy", synthetic_session(list(GESTURES), seed=2)[0])
 
-    model = folder / "model.safetensors"
     note(f"crispgraph train {folder / 'train'} --test {folder / 'test'} -o {model}")
     train(
         data=folder / "train",
@@ -67,11 +70,11 @@ def _claim(folder: Path) -> None:
         raise InputError(f"{folder} cannot be made: {error.strerror}. Name another.") from error
     if taken:
         raise InputError(f"{folder} already holds other files. Name a new folder for the demo.")
-    write_atomically(readme, README.encode())
+    write_atomically(readme, README.encode(), FileKind("the demo's README", rb"Written by"))
 
 
 def _save(path: Path, clip: np.ndarray) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     content = io.BytesIO()
     np.save(content, clip)
-    write_atomically(path, content.getvalue())
+    write_atomically(path, content.getvalue(), ARRAY)

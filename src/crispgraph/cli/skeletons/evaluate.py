@@ -8,15 +8,10 @@ import typer
 
 from crispgraph.cli.arguments import AsJson, Model, Report, Split
 from crispgraph.cli.output import note, score_line, show
-from crispgraph.cli.paths import open_model
-from crispgraph.cli.skeletons.reading import (
-    Data,
-    check_outputs_beside,
-    read_for,
-    spare_sources,
-    with_read_options,
-)
+from crispgraph.cli.paths import check_outputs, open_model
+from crispgraph.cli.skeletons.reading import Data, read_for, with_read_options
 from crispgraph.core.errors import InputError
+from crispgraph.core.file_kinds import REPORT, SCORED_CLIPS
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import listed
 from crispgraph.skeleton.data.dataset import Recording
@@ -40,10 +35,9 @@ def evaluate(
     reading: dict[str, Any],
 ) -> None:
     """Score a model on labelled clips; on whole recordings, score its live events too."""
-    check_outputs_beside([report, predictions], [model_path, data], reading)
+    check_outputs((report, REPORT), (predictions, SCORED_CLIPS), inputs=[data])
     model: Recognizer = open_model(model_path, "skeleton")
     dataset = read_for(model, read_dataset, data, reading)
-    spare_sources([report, predictions], dataset)
     note(*dataset.notes)
     if split is None and "test" in (dataset.splits or ()):
         split = "test"

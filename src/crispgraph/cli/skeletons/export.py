@@ -8,6 +8,7 @@ import typer
 from crispgraph.cli.arguments import AsJson, Model
 from crispgraph.cli.output import show
 from crispgraph.cli.paths import check_outputs, open_model
+from crispgraph.core.file_kinds import ONNX
 from crispgraph.skeleton.recognizer import Recognizer
 
 
@@ -19,7 +20,7 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write one ONNX file that takes a clip's raw frames to probabilities."""
-    check_outputs([output], inputs=[model_path])
+    check_outputs((output, ONNX))
     model: Recognizer = open_model(model_path, "skeleton")
     model.export(output)
     size, shape = output.stat().st_size, ["frames", len(model.layout.joints), model.dimensions]

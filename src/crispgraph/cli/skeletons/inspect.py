@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from crispgraph.cli.output import note, progress_bar, show
-from crispgraph.cli.paths import check_picture
-from crispgraph.cli.skeletons.reading import check_outputs_beside, read_test
+from crispgraph.cli.paths import check_outputs, check_picture
+from crispgraph.cli.skeletons.reading import read_test
 from crispgraph.core.errors import InputError
+from crispgraph.core.file_kinds import ANIMATION, PICTURE
 from crispgraph.core.writing import write_atomically
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import listed
@@ -35,7 +36,7 @@ def inspect_data(
     as_json: bool,
 ) -> None:
     check_picture(plot, (".png", ".gif"))
-    check_outputs_beside([plot], [data, test], reading)
+    check_outputs((plot, ANIMATION if plot and plot.suffix.lower() == ".gif" else PICTURE))
     if clip is not None and plot is None:
         raise InputError("--clip chooses what --plot draws. Add --plot FILE.png.")
     with progress_bar("Reading") as progress:
@@ -163,7 +164,7 @@ def _plot(data: Dataset, layout: Layout, index: int, path: Path) -> None:
     title = f"{data.labels[index]}: {source if len(source) < 50 else '…' + source[-49:]}"
     if path.suffix.lower() == ".gif":
         seconds = float(np.ptp(data.times[index])) if data.times else None
-        write_atomically(path, clip_animation(clip, layout, bones, title, seconds))
+        write_atomically(path, clip_animation(clip, layout, bones, title, seconds), ANIMATION)
     else:
-        write_atomically(path, clip_picture(clip, layout, bones, title))
+        write_atomically(path, clip_picture(clip, layout, bones, title), PICTURE)
     note(f"Drew {source} in {path}.")

@@ -8,14 +8,10 @@ import typer
 
 from crispgraph.cli.arguments import AsJson, Model, Table
 from crispgraph.cli.output import note
-from crispgraph.cli.paths import open_model
+from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.cli.rows import show_classes
-from crispgraph.cli.skeletons.reading import (
-    check_outputs_beside,
-    read_for,
-    spare_sources,
-    with_read_options,
-)
+from crispgraph.cli.skeletons.reading import read_for, with_read_options
+from crispgraph.core.file_kinds import CLASSES
 from crispgraph.formats.skeletons.datasets import read_unlabelled
 from crispgraph.skeleton.recognizer import Recognizer
 
@@ -30,10 +26,9 @@ def predict(
     reading: dict[str, Any],
 ) -> None:
     """Print each clip's name, likeliest class and its probability, separated by tabs."""
-    check_outputs_beside([output], [model_path, *paths], reading)
+    check_outputs((output, CLASSES), inputs=paths)
     model: Recognizer = open_model(model_path, "skeleton")
     data = read_for(model, read_unlabelled, paths, reading)
-    spare_sources([output], data)
     note(*data.notes)
     classes, probabilities = model.classes_.tolist(), model.predict_proba(data.clips, data.sources)
     window = (model.reading | reading).get("window")

@@ -1,19 +1,15 @@
-"""Reading recordings: the options, declared once for every command, and sparing the files."""
+"""Reading recordings: the options, declared once for every command."""
 
 import functools
 import inspect
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
 
 from crispgraph.cli.output import progress_bar
-from crispgraph.cli.paths import check_outputs
-from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.datasets import read_dataset
-from crispgraph.formats.skeletons.folders import SUFFIXES
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.body.layouts import BUILT_IN
@@ -95,30 +91,3 @@ def read_test(path: Path, training: Dataset, reading: dict[str, Any]) -> Dataset
     with progress_bar("Reading") as progress:
         test = read_dataset(path, expect=expect, progress=progress, **reading | training.reading)
     return test.part("test") if "test" in (test.splits or ()) else test
-
-
-def check_outputs_beside(
-    outputs: Sequence[Path | None], inputs: Sequence[Path | None], reading: dict[str, Any]
-) -> None:
-    """`check_outputs`, which also spares a layout file and whatever a folder's reader may take."""
-    layout = reading.get("layout")
-    check_outputs(outputs, [*inputs, Path(layout) if layout and layout not in BUILT_IN else None])
-    folders = [path for path in inputs if path and path.is_dir()]
-    for output in outputs:
-        if output and output.is_file() and output.suffix.lower() in SUFFIXES:
-            for folder in folders:
-                if output.resolve().is_relative_to(folder.resolve()):
-                    raise InputError(
-                        f"{output} is among the files of {folder}, and would be overwritten. "
-                        "Choose a name outside that folder."
-                    )
-
-
-def spare_sources(outputs: Sequence[Path | None], *sets: Dataset | None) -> None:
-    """A manifest's recordings can lie anywhere, and are known only once it has been read."""
-    for output in outputs:
-        if output and output.is_file():
-            sources = (one for data in sets if data for one in data.sources if output.name in one)
-            # A part of a recording is named like walk.csv[120-185].
-            files = {re.sub(r"\[\d+-\d+\]$", "", source) for source in sources}
-            check_outputs([output], map(Path, files))

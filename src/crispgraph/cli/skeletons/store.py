@@ -7,11 +7,7 @@ import typer
 
 from crispgraph.cli.arguments import AsJson
 from crispgraph.cli.output import note, progress_bar, show
-from crispgraph.cli.skeletons.reading import (
-    Data,
-    check_outputs_beside,
-    with_read_options,
-)
+from crispgraph.cli.skeletons.reading import Data, with_read_options
 
 
 @with_read_options
@@ -27,7 +23,6 @@ def store(
     """Pack recordings into one file that opens at once and need not fit in memory."""
     from crispgraph.formats.skeletons.store_writing import write_store
 
-    check_outputs_beside([output], [data], reading)
     with progress_bar("Storing") as progress:
         stored = write_store(data, output, progress=progress, **reading)
     note(*stored.notes)

@@ -9,15 +9,10 @@ import typer
 
 from crispgraph.cli.arguments import AsJson, Checkpoint, Device, Output, Report, Seed
 from crispgraph.cli.output import note, progress_bar, score_line, show, stop_unless_leader
-from crispgraph.cli.paths import checkpoint_for
-from crispgraph.cli.skeletons.reading import (
-    Data,
-    check_outputs_beside,
-    read_test,
-    spare_sources,
-    with_read_options,
-)
+from crispgraph.cli.paths import check_outputs, checkpoint_for
+from crispgraph.cli.skeletons.reading import Data, read_test, with_read_options
 from crispgraph.core.errors import InputError
+from crispgraph.core.file_kinds import CHECKPOINT, MODEL, REPORT
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.learning.recipes import resolve_recipe
@@ -60,9 +55,8 @@ def train(
     if jobs > 1 and rank_and_count()[1] > 1:
         raise InputError("Under torchrun, all processes train each fold. Leave out --jobs.")
     checkpoint = checkpoint_for(output, checkpoint)
-    check_outputs_beside([output, report, checkpoint], [data, test], reading)
+    check_outputs((output, MODEL), (report, REPORT), (checkpoint, CHECKPOINT))
     training, testing = _read(data, test, reading)
-    spare_sources([output, report], training, testing)
 
     from crispgraph.skeleton.classifier import SkeletonClassifier
     from crispgraph.skeleton.validation import cross_validate, fit_dataset

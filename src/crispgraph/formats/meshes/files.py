@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.file_kinds import MESH
 from crispgraph.core.writing import PathLike, write_atomically
 from crispgraph.formats.files import read_bytes, split_name
 from crispgraph.formats.meshes.obj import read_obj
@@ -50,4 +51,4 @@ def write_mesh(path: PathLike, mesh: Mesh, colours: ArrayLike | None = None) -> 
                 f"The colours are {colours.dtype} of shape {colours.shape}. "
                 f"Give uint8 of shape {mesh.vertices.shape}: red, green and blue for each vertex."
             )
-    write_atomically(path, ply_bytes(mesh.vertices, mesh.faces, colours))
+    write_atomically(path, ply_bytes(mesh.vertices, mesh.faces, colours), MESH)

@@ -4,14 +4,14 @@ import os
 import random
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.file_kinds import STORE
 from crispgraph.core.progress import Progress
-from crispgraph.core.writing import PathLike, draft_beside
+from crispgraph.core.writing import PathLike, replacing
 from crispgraph.formats.skeletons.datasets import dataset_of, read_dataset
 from crispgraph.formats.skeletons.loading import Loading
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions
@@ -32,25 +32,19 @@ def write_store(
     """
     if is_store(data):
         raise InputError(f"{data} is a store already. Use it as it is.")
-    if os.path.isfile(path) and not is_store(path):
-        raise InputError(f"{path} exists and is not a store. Choose another name.")
     loading = Loading(ReadOptions.from_dict(options), None)
-    with draft_beside(Path(path)) as draft:
-        with draft.open("wb") as file:
-            file.write(MAGIC)
-            takes, stops = [], [0]
-            for take in _takes(loading, os.fspath(data), progress):
-                file.write(np.ascontiguousarray(take.values, "<f4").data)
-                stops.append(stops[-1] + len(take.values))
-                take.values = np.empty((0, *take.values.shape[1:]))
-                takes.append(take)
-            if not takes:
-                loading.finish(takes)
-            file.flush()
-            file.write(_ending(str(draft), takes, stops, loading))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+    with replacing(path, STORE) as draft, draft.open("wb") as file:
+        file.write(MAGIC)
+        takes, stops = [], [0]
+        for take in _takes(loading, os.fspath(data), progress):
+            file.write(np.ascontiguousarray(take.values, "<f4").data)
+            stops.append(stops[-1] + len(take.values))
+            take.values = np.empty((0, *take.values.shape[1:]))
+            takes.append(take)
+        if not takes:
+            loading.finish(takes)
+        file.flush()
+        file.write(_ending(str(draft), takes, stops, loading))
     return read_dataset(path)
 
 

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import onnx
 
+from crispgraph.core.file_kinds import ONNX
 from crispgraph.core.writing import PathLike, write_atomically
 from crispgraph.skeleton.deploy.onnx_graph import OnnxGraph, Value
 from crispgraph.skeleton.model.chunking import chunk_means
@@ -31,4 +32,4 @@ def export_onnx(model: ClipModel, path: PathLike) -> None:
     graph = xp.model(clip, ["frames", *frame], results)
     described = {"labels": model.classes_.tolist(), "layout": model.layout.to_dict()}
     onnx.helper.set_model_props(graph, {key: json.dumps(value) for key, value in described.items()})
-    write_atomically(path, graph.SerializeToString())
+    write_atomically(path, graph.SerializeToString(), ONNX)

@@ -1,0 +1,65 @@
+"""The kinds of file that crispgraph writes, and how each is told from a user's own.
+
+A new kind is one more entry here. Each must still match what earlier releases wrote.
+"""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+_SAMPLE_BYTES = 1 << 16
+
+
+@dataclass(frozen=True)
+class FileKind:
+    """`name` is for messages. `pattern` matches from a file's first byte, and sees its two ends."""
+
+    name: str
+    pattern: bytes
+
+    def matches(self, path: Path) -> bool:
+        with path.open("rb") as file:
+            start = file.read(_SAMPLE_BYTES)
+            file.seek(max(len(start), file.seek(0, os.SEEK_END) - _SAMPLE_BYTES))
+            return re.match(self.pattern, start + file.read(), re.DOTALL) is not None
+
+
+_SAVED = rb'.{8}\{"__metadata__":\{"crispgraph":"\{\\"format\\":\d+,\\"kind\\":\\"'
+MODEL = FileKind("a crispgraph model", _SAVED + rb"(?!checkpoint\\)")
+CHECKPOINT = FileKind("a checkpoint", _SAVED + rb"checkpoint\\")
+STORE = FileKind("a store", rb"crispgraph store")
+ONNX = FileKind("an ONNX file from crispgraph", rb"\x08.\x12\x0acrispgraph")
+ARRAY = FileKind("a NumPy array", rb"\x93NUMPY")
+
+# Reports without the generator's name are known by their style sheet.
+REPORT = FileKind(
+    "a crispgraph report",
+    rb'\s*<!doctype html>.*?(name="generator" content="crispgraph"'
+    rb"|<style>\s*body \{ font: 15px/1\.45 system-ui, sans-serif; color: #1d2733;)",
+)
+# Matplotlib signs what it draws, so photographs and documents do not match.
+PICTURE = FileKind("a plot", rb"(\x89PNG|<\?xml|%PDF).*?Matplotlib v")
+ANIMATION = FileKind("an animated plot", rb"GIF89a.*?NETSCAPE2\.0")
+# Another program's PLY file has comments or properties, which would be lost.
+MESH = FileKind(
+    "a mesh from crispgraph",
+    rb"ply\nformat binary_little_endian 1\.0\nelement vertex \d+\n"
+    rb"(property (float|double) [xyz]\n){3}(property uchar (red|green|blue)\n){0,3}"
+    rb"(element face \d+\nproperty list uchar int vertex_indices\n)?end_header\n",
+)
+
+_SHARES = rb'confidence,(\w+,)*"?p\('
+CLASSES = FileKind("a table of predicted classes", rb"(path|id),label," + _SHARES)
+SCORED_CLIPS = FileKind(
+    "a table of scored clips", rb"path,subject,label,predicted,correct," + _SHARES
+)
+RECOMMENDATIONS = FileKind("a table of recommendations", rb"user,rank,item,rating\r?\n")
+# Users' ratings, edges and landmarks have these two headers as well, so the rows count too:
+# a prediction has six digits, and a map has a row for each vertex in turn.
+PREDICTED_RATINGS = FileKind(
+    "a table of predicted ratings", rb"user,item,rating\r\n(\Z|.*?,-?[\d.]{7,12}(e[-+]\d+)?\r\n)"
+)
+VERTEX_MAP = FileKind(
+    "a map between meshes", rb"source,target\n0,\d+\n1,\d+\n2,\d+\n(\Z|3,\d+\n(\Z|4,))"
+)
