@@ -12,9 +12,10 @@ import numpy as np
 from numpy import float32, ndarray
 
 from crispgraph.completion.prefetch import prefetch
+from crispgraph.core.compiling import compiled
 from crispgraph.nn.sparse.lanes import LANES, add_product, add_up, load, store, zeros
 
-kernel: Callable[[Any], Any] = numba.njit(cache=True, nogil=True, error_model="numpy")
+kernel = compiled(nogil=True, error_model="numpy")
 inlined: Callable[[Any], Any] = numba.njit(inline="always", error_model="numpy")
 Rows = tuple[ndarray, ndarray, ndarray]
 """A CSR matrix: where each row starts, the columns and the values."""

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from crispgraph.core.compiling import compiled
 from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
 from crispgraph.core.signals import along_rows
@@ -75,7 +75,7 @@ def coarsen(graph: Graph, levels: int = 1, seed: int = 0) -> Coarsening:
     return Coarsening(tuple(graphs), tuple(parents), order)
 
 
-@numba.njit(cache=True)
+@compiled()
 def _match(
     starts: np.ndarray,
     neighbours: np.ndarray,

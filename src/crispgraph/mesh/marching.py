@@ -6,17 +6,16 @@ This is exact wherever the surface can be rolled flat. The work is that of the r
 
 import heapq
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy import ndarray
 
+from crispgraph.core.compiling import compiled
 from crispgraph.mesh.surface import Surface
 
-kernel: Callable[[Any], Any] = numba.njit(cache=True, nogil=True, error_model="numpy")
-inline: Callable[[Any], Any] = numba.njit(cache=True, inline="always", error_model="numpy")
+kernel = compiled(nogil=True, error_model="numpy")
+inline = compiled(inline="always", error_model="numpy")
 
 WORTH_REVISITING = 1 - 1e-9
 OFF_THE_EDGE = 1e-6

@@ -5,15 +5,13 @@ memory. The kernels do not check bounds: their callers check shapes.
 """
 
 # mypy: disable-error-code="call-arg, var-annotated"
-from collections.abc import Callable
-from typing import Any
-
 import numba
 from numpy import ndarray
 
+from crispgraph.core.compiling import compiled
 from crispgraph.nn.sparse.lanes import LANES, add_product, add_up, load, store, zeros
 
-kernel: Callable[[Any], Any] = numba.njit(cache=True, nogil=True)
+kernel = compiled(nogil=True)
 Slot = tuple[ndarray, int]
 """An array (nodes, terms, width) and one of its terms."""
 

@@ -1,0 +1,18 @@
+import os
+import subprocess
+import sys
+
+CODE = """
+import crispgraph.completion.kernels, crispgraph.mesh.bearings, crispgraph.nn.sparse.kernels
+import crispgraph as cg
+print(cg.coarsen(cg.Graph.from_edges([(0, 1)]), 1).graphs[-1].n_nodes)
+"""
+
+
+def test_loops_compile_where_no_cache_can_be_written():
+    """numba is told to look only in a folder that is not named, since root can write anywhere."""
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    result = subprocess.run(
+        [sys.executable, "-c", CODE], env=os.environ | nowhere, capture_output=True, text=True
+    )
+    assert (result.stdout, result.stderr) == ("1\n", "")
