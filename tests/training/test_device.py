@@ -3,19 +3,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 import crispgraph as cg
 from crispgraph.graph_learning.graph_networks import LAYERS, GraphNetwork
 from crispgraph.graph_learning.node_networks import RECIPES, NodeNetwork
 from crispgraph.nn.sparse.matrix import SparseMatrix
+from crispgraph.shapes.network import ARCHITECTURES, DescriptorNetwork
 from crispgraph.skeleton.body.anatomy import measure_anatomy
 from crispgraph.skeleton.learning.trainable import TrainableNetwork
 from crispgraph.skeleton.learning.windows import Batch
+from crispgraph.training import parallel
 from crispgraph.training.device import WORTH_A_GPU, choose_device
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 # Mixing a meta tensor with one left on the CPU fails, as it does on a GPU.
-META = torch.device("meta")
+META, CPU = torch.device("meta"), torch.device("cpu")
 PATH, RING = cg.Graph.from_edges([(0, 1), (1, 2), (2, 3)]), cg.Graph(1 - np.eye(4))
 
 
@@ -67,6 +70,36 @@ def test_a_graph_step_leaves_nothing_on_the_cpu(name):
     network = GraphNetwork(name, 2, 4, 2, 2).to(META)
     scores = network(torch.ones(8, 2, device=META), cg.GraphBatch([PATH, RING]))
     assert_learns_there(scores.sum(), network.parameters())
+
+
+class LikeMps(TorchDispatchMode):
+    """Makes the meta device refuse float64, and hand noise to the CPU."""
+
+    def __torch_dispatch__(self, function, types, arguments=(), options=None):
+        options = options or {}
+        if function is torch.ops.aten._to_copy.default and options.get("device") == CPU:
+            return torch.randn(arguments[0].shape)
+        result = function(*arguments, **options)
+        assert not (
+            isinstance(result, torch.Tensor) and result.is_meta and result.dtype == torch.float64
+        )
+        return result
+
+
+def test_whitening_makes_no_float64_on_the_device():
+    network = DescriptorNetwork(ARCHITECTURES["diffusion"], 0).to(META)
+    with LikeMps():
+        network.whiten_for(torch.ones(50, 16, device=META))
+
+
+@pytest.mark.parametrize(("has_nccl", "backend"), [(True, "cpu:gloo,cuda:nccl"), (False, "gloo")])
+def test_nccl_is_asked_for_only_where_it_exists(monkeypatch, has_nccl, backend):
+    asked = []
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.distributed, "is_nccl_available", lambda: has_nccl)
+    monkeypatch.setattr(torch.distributed, "init_process_group", asked.append)
+    parallel._join()
+    assert asked == [backend]
 
 
 @needs_cuda

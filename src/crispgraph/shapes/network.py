@@ -116,10 +116,11 @@ class DescriptorNetwork(nn.Module):
 
     def whiten_for(self, examples: Tensor) -> None:
         """Signatures at neighbouring times are nearly equal; their differences are what tells."""
+        examples = examples.cpu()  # Apple's GPUs have no float64.
         spreads = examples.std(dim=0) + 1e-3
         variances, axes = torch.linalg.eigh(torch.cov((examples / spreads).T).double())
-        self.centre[:] = examples.mean(dim=0)
-        self.whitening[:] = axes / (variances + 0.03).sqrt() / spreads[:, None]
+        self.centre.copy_(examples.mean(dim=0))
+        self.whitening.copy_((axes / (variances + 0.03).sqrt() / spreads[:, None]).float())
 
     @torch.no_grad()
     def lay_out_template(self, mesh: Mesh, targets: np.ndarray, eigenpairs: int) -> None:

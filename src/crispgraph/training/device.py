@@ -23,7 +23,7 @@ def choose_device(name: str, work: float) -> torch.device:
     try:
         probe = torch.zeros(1, device=name)
         probe.item()
-    except (RuntimeError, AssertionError, ImportError) as error:
+    except (RuntimeError, AssertionError, ImportError, TypeError) as error:
         reason = str(error).splitlines()[0].rstrip(".")
         raise InputError(
             f"The device {name!r} cannot be used: {reason}. Use 'cpu' or 'auto'."

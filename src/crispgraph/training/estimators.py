@@ -10,7 +10,7 @@ import torch
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
-from crispgraph.core.errors import check_whole
+from crispgraph.core.errors import InputError, check_whole
 from crispgraph.core.writing import PathLike
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.device import default_generators, running_on
@@ -19,9 +19,22 @@ Network = TypeVar("Network", bound=torch.nn.Module)
 
 
 def check_counts(estimator: BaseEstimator, *names: str) -> None:
+    """A count may be None only where that is its default."""
+    defaults = type(estimator)().get_params()
     for name in names:
-        if (value := getattr(estimator, name, None)) is not None:
+        value = getattr(estimator, name, None)
+        if value is not None or defaults.get(name) is not None:
             check_whole(name, value, 1)
+
+
+def _seed_of(random_state: Any) -> int:
+    try:
+        return int(check_random_state(random_state).randint(2**31))
+    except ValueError as error:
+        raise InputError(
+            f"random_state must be a whole number from 0 to {2**32 - 1:,}, None or a RandomState, "
+            f"not {random_state!r}."
+        ) from error
 
 
 @contextmanager
@@ -32,7 +45,7 @@ def seeded_run(
 
     `work` is for `running_on`, and `data` is what tells this run's checkpoint from another's.
     """
-    seed = int(check_random_state(estimator.random_state).randint(2**31))
+    seed = _seed_of(estimator.random_state)
     settings = estimator.get_params() | {"random_state": seed, "device": None}
     with (
         running_on(estimator.device, work) as device,

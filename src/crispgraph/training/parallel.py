@@ -61,9 +61,9 @@ class _Loss(nn.Module):
 
 def _join() -> None:
     if not distributed.is_initialized():
-        distributed.init_process_group(
-            "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
-        )
+        # Windows has CUDA without NCCL, and there Gloo serves both kinds of tensor.
+        has_nccl = torch.cuda.is_available() and distributed.is_nccl_available()
+        distributed.init_process_group("cpu:gloo,cuda:nccl" if has_nccl else "gloo")
         atexit.register(_leave)
 
 
