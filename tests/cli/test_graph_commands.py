@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
+import crispgraph as cg
 from crispgraph import InputError
 from crispgraph.cli.app import app
 
@@ -48,6 +49,11 @@ def test_without_features_nodes_are_known_by_id(data, edges, tmp_path):
     assert (result["taught"], result["tested"], result["accuracy"]) == (2, 2, 1.0)
     grown = write(tmp_path / "grown.csv", [*edges[::-1], ("new", "h")])
     assert labels_of(run("predict", model, grown, "-o", table)) == TRUTH | {"new": "blue"}
+    read = cg.read_graph(grown)
+    found = dict(zip(read.ids, cg.load(model).predict(read.graph), strict=True))
+    assert found == TRUTH | {"new": "blue"}
+    scores = run("evaluate", model, data, "--split", "all")
+    assert (scores["tested"], scores["copies"]) == (2, 2)
     assert ["'=a", "'=red"] in [row[:2] for row in csv.reader(table.read_text().splitlines())]
 
 
@@ -72,12 +78,22 @@ def test_a_tu_folder_may_lack_some_node_labels(data, tmp_path):
         return write(tmp_path / name / "S_graph_labels.txt", kinds).parent
 
     model = tmp_path / "model"
-    assert run("train", folder("all", [3, 8] * 5), "-o", model)["validation_accuracy"] == 1
+    # Two graphs, however often repeated, leave nothing to validate on, or to test.
+    assert run("train", folder("all", [3, 8] * 5), "-o", model)["validation_accuracy"] is None
+    scores = run("evaluate", model, tmp_path / "all")
+    assert (scores["tested"], scores["copies"], scores["accuracy"]) == (0, 10, None)
+    assert run("evaluate", model, tmp_path / "all", "--split", "train")["accuracy"] == 1
     assert labels_of(run("predict", model, folder("one", [8]))) == {"1": "8"}
     with pytest.raises(InputError, match="a TU folder"):
         run("predict", model, data)
     with pytest.raises(InputError, match="--graph"):
         run("spectrum", tmp_path / "all")
+
+
+def test_measurements_are_refused(data, tmp_path):
+    labels = write(tmp_path / "l.csv", [(id, f"{np.sin(n):.3f}") for n, id in enumerate(TRUTH)])
+    with pytest.raises(InputError, match="measurements"):
+        run("train", data, "--labels", labels, "-o", tmp_path / "model")
 
 
 def test_spectrum(tmp_path):

@@ -139,3 +139,16 @@ def test_settings_changed_after_fitting_wait_for_the_next_fit(herd, tmp_path):
     model.set_params(architecture="monet", objective="siamese").save(tmp_path / "model")
     assert_allclose(model.describe(mesh), before)
     assert_allclose(cg.load(tmp_path / "model").describe(mesh), before)
+
+
+def test_meshes_that_trained_are_not_scored(matcher, herd, strangers, tmp_path):
+    matcher.save(tmp_path / "model")
+    meshes, labels = [herd[0][0], *strangers[0]], [herd[1][0], *strangers[1]]
+    assert cg.load(tmp_path / "model").trained_on(meshes).tolist() == [True, False, False, False]
+    assert matcher.evaluate(meshes, labels) == matcher.evaluate(*strangers)
+
+
+@pytest.mark.parametrize("setting", [{"steps": 0}, {"random_state": -1}, {"architecture": []}])
+def test_settings_out_of_range_are_named(herd, setting):
+    with pytest.raises(cg.InputError, match=next(iter(setting))):
+        cg.ShapeMatcher(**setting).fit(*herd)

@@ -56,12 +56,13 @@ class MatrixCompleter:
 
         A stored 0 is a rating, and a repeated pair counts once, with its mean. A graph is a
         `Graph` or an adjacency, and features are an array; their node i is row or column i.
-        For other ids, give a pair (ids, graph) or (ids, features). An id that occurs only there
-        is predicted through its neighbours.
+        Those that carry ids, as from `read_graph`, are joined by them. For other ids, give a pair
+        (ids, graph) or (ids, features). An id that occurs only there is predicted through its
+        neighbours.
         """
+        self._check_settings()
         from crispgraph.completion.fitting import fit  # numba and SciPy are slow to import
 
-        self._check_settings()
         sources = {"row_graph": row_graph, "column_graph": column_graph}
         sources |= {"row_features": row_features, "column_features": column_features}
         given = {name: source for name, source in sources.items() if source is not None}
@@ -142,7 +143,11 @@ class MatrixCompleter:
         for name, lowest in (("sweeps", 1), ("random_state", 0)):
             if (value := getattr(self, name)) is not None:
                 check_whole(name, value, lowest)
-        if self.strength not in (None, 0) and not _is_within(self.strength, 0.01, 100):
+        if not (
+            self.strength is None
+            or _is_within(self.strength, 0, 0)
+            or _is_within(self.strength, 0.01, 100)
+        ):
             raise InputError(f"strength must be None, 0, or 0.01 to 100, not {self.strength!r}.")
         if not _is_within(self.validation, 0, 0.5):
             raise InputError(f"validation must be a share from 0 to 0.5, not {self.validation!r}.")

@@ -1,12 +1,13 @@
 """The exact minimiser of an objective, as a dense matrix."""
 
 import warnings
+from numbers import Real
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
 from crispgraph.completion.objective import Objective
-from crispgraph.core.errors import InputError
+from crispgraph.core.errors import InputError, check_whole
 from crispgraph.core.memory import check_memory
 
 MOST_CELLS = 25_000_000
@@ -23,6 +24,7 @@ def solve_convex(
     >>> float(solve_convex(Objective(ratings))[2, 2].round(4))
     4.0
     """
+    check_stopping(tolerance, iterations)
     rows, columns = objective.entries.shape
     remedy = "Use solve_factored or MatrixCompleter, which never form it."
     if rows * columns > MOST_CELLS:
@@ -64,6 +66,12 @@ def shrink(matrix: np.ndarray, amount: float) -> np.ndarray:
     left, sizes, right = np.linalg.svd(matrix, full_matrices=False)
     kept = sizes > amount
     return (left[:, kept] * (sizes[kept] - amount)) @ right[kept]
+
+
+def check_stopping(tolerance: float, iterations: int) -> None:
+    if not (isinstance(tolerance, Real) and 0 <= tolerance < 1):
+        raise InputError(f"tolerance must be at least 0 and below 1, not {tolerance!r}.")
+    check_whole("iterations", iterations, 1)
 
 
 def warn_unfinished(iterations: int) -> None:

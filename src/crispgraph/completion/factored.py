@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from crispgraph.completion.convex import warn_unfinished
+from crispgraph.completion.convex import check_stopping, warn_unfinished
 from crispgraph.completion.factors import products
 from crispgraph.completion.objective import Objective
 from crispgraph.core.errors import InputError, check_whole
@@ -33,6 +33,8 @@ def solve_factored(
     if fidelity == np.inf:
         raise InputError("Factors cannot keep exact constraints. Give a finite fidelity.")
     check_whole("rank", rank, 1)
+    check_whole("random_state", 0 if random_state is None else random_state, 0)
+    check_stopping(tolerance, iterations)
     rows, nodes = entries.shape[0], sum(entries.shape)
     check_memory(400.0 * nodes * rank, f"Rank {rank:,} for {nodes:,} nodes", "Choose a lower rank.")
     laplacians, misfit = objective.laplacians(), entries.matrix(np.zeros(len(entries)))

@@ -33,7 +33,7 @@ def indexed(ratings: Any, given: dict[str, Any]) -> tuple[Entries, tuple[Ids, Id
     rows, columns, values, shape = unpacked(ratings)
     found, graphs = [], SideGraphs()
     for side, (word, rated) in enumerate([("row", rows), ("column", columns)]):
-        named = [named_graph(name, g) for name, g in given.items() if name.startswith(word)]
+        named = [named_graph(name, g, rated) for name, g in given.items() if name.startswith(word)]
         for graph in named:
             graph.check_fits(rated, shape and shape[side])
         if shape:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from crispgraph.completion.entries import Entries, unpacked
-from crispgraph.completion.side_graphs import as_undirected
+from crispgraph.completion.side_graphs import as_undirected, in_positions
 from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
 from crispgraph.graph.graph import Graph
@@ -48,9 +48,15 @@ class Objective:
             raise InputError("nuclear and the strengths must be finite numbers of at least 0.")
         if not (isinstance(fidelity, Real) and fidelity > 0):
             raise InputError(f"fidelity must be a positive number, not {fidelity!r}.")
-        self.graphs = [None if g is None else as_undirected(g) for g in (row_graph, column_graph)]
+        self.graphs = [
+            None if g is None else in_positions(as_undirected(g)) for g in (row_graph, column_graph)
+        ]
         rows, columns, values, own_shape = unpacked(ratings)
-        shape = shape or own_shape
+        if shape is not None and not (
+            np.shape(shape) == (2,) and np.asarray(shape).dtype.kind in "iu"
+        ):
+            raise InputError(f"shape must be two whole numbers, not {shape!r}.")
+        shape = own_shape if shape is None else (shape[0], shape[1])
         sizes = [self._size(side, at, shape) for side, at in enumerate((rows, columns))]
         self.entries = Entries.merged(rows, columns, values, (sizes[0], sizes[1]))
 

@@ -1,6 +1,8 @@
 """Graphs over the rows or the columns, as given or built from features, and joined by id."""
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +13,7 @@ from crispgraph.completion.ids import Ids, as_ids
 from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
 from crispgraph.graph.adjacency import as_numpy
+from crispgraph.graph.features import NamedFeatures
 from crispgraph.graph.graph import Graph
 from crispgraph.graph.laplacians import or_one, scaled, without_loops
 
@@ -64,11 +67,13 @@ class NamedGraph:
         return Graph(sparse.coo_array((links.data, ends), (size, size)))
 
 
-def named_graph(name: str, given: Any) -> NamedGraph:
+def named_graph(name: str, given: Any, rated: np.ndarray) -> NamedGraph:
     """From an argument of `fit`: a graph or features, with or without ids."""
     holds_features, ids = name.endswith("features"), None
     if isinstance(given, tuple) and len(given) == 2:
         ids, given = given
+    elif isinstance(given, Graph | NamedFeatures):
+        ids = carried_ids(name, given.ids, rated)
     elif hasattr(given, "ids"):  # from read_graph
         ids, given = given.ids, given.features if holds_features else given.graph
     elif hasattr(given, "iloc"):  # a data frame
@@ -83,6 +88,34 @@ def named_graph(name: str, given: Any) -> NamedGraph:
     if ids is not None and ids.shape != (graph.n_nodes,):
         raise InputError(f"{name} has {graph.n_nodes} nodes and {ids.size} ids. Give one id each.")
     return NamedGraph(name, graph, ids)
+
+
+def carried_ids(name: str, carried: Sequence[str] | None, rated: np.ndarray) -> np.ndarray | None:
+    """The ids that a graph or features carry; None if the ratings can only mean positions."""
+    if carried is None:
+        return None
+    ids = as_ids(carried)
+    if rated.dtype == object:
+        return ids
+    if all(re.fullmatch(r"0|-?[1-9]\d{0,17}", id) for id in carried):
+        ids = ids.astype(np.int64)
+    found = Ids.union([ids]).find(used := np.unique(rated)) >= 0
+    if found.all() or used[0] < 0 or used[-1] >= len(ids):
+        return ids
+    if found.any():
+        raise InputError(
+            f"{name} has no id {used[found.argmin()]}, so the ratings could name its nodes by id "
+            "or by position. Give it as a pair: (its ids, it) or (range(its length), it)."
+        )
+    return None
+
+
+def in_positions(graph: Graph) -> Graph:
+    """The graph with its nodes in the order of their ids, if those count from 0."""
+    if graph.ids is None or set(graph.ids) != set(map(str, range(graph.n_nodes))):
+        return graph
+    order = np.argsort(list(map(int, graph.ids)))
+    return Graph(graph.adjacency[order][:, order])
 
 
 def as_undirected(given: Any) -> Graph:

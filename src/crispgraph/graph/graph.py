@@ -1,6 +1,8 @@
 """The weighted graph."""
 
+from collections.abc import Iterable
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,10 @@ class Graph(Domain):
     (nodes,), (nodes, channels) or (..., nodes, channels). `kind` names a Laplacian:
     "unnormalised" D − W, "symmetric" D^-½ (D − W) D^-½ or "random_walk" D⁻¹ (D − W).
 
+    Args:
+        ids: a name for each node, by which models match it. They are kept as text.
+        mirrored: whether a reader added the opposite direction to some edges of a file.
+
     >>> path = Graph.from_edges([(0, 1), (1, 2)])
     >>> path.spectrum().eigenvalues.round(6)
     array([0., 1., 3.])
@@ -32,9 +38,14 @@ class Graph(Domain):
     5.0
     """
 
-    def __init__(self, adjacency: Any) -> None:
+    def __init__(
+        self, adjacency: Any, ids: Iterable[Any] | None = None, mirrored: bool = False
+    ) -> None:
         super().__init__()
-        self._adjacency = matrices.checked(adjacency)
+        self._adjacency, self._mirrored = matrices.checked(adjacency), mirrored
+        self._ids = None if ids is None else tuple(map(str, ids))
+        if self._ids is not None and not len(self._ids) == len(set(self._ids)) == self.n_nodes:
+            raise InputError(f"Give each of the {self.n_nodes:,} nodes one id of its own.")
 
     @staticmethod
     def from_edge_index(
@@ -67,14 +78,19 @@ class Graph(Domain):
 
     @staticmethod
     def from_networkx(graph: Any, weight: str | None = "weight") -> "Graph":
-        """Node i is `list(graph)[i]`. Parallel edges add up, and a missing weight is 1."""
+        """Node i is `list(graph)[i]`. Parallel edges add up, and a missing weight is 1.
+
+        Nodes that are words or whole numbers become the ids.
+        """
         number = {node: position for position, node in enumerate(graph)}
         edges = list(graph.edges(data=True))
         if not graph.is_directed():
             edges += [(target, source, data) for source, target, data in edges if source != target]
         pairs = [(number[source], number[target]) for source, target, _ in edges]
         weights = [data.get(weight, 1.0) for *_, data in edges]
-        return Graph.from_edges(pairs, weights, len(number), directed=True)
+        matrix = Graph.from_edges(pairs, weights, len(number), directed=True)._adjacency
+        ids = [str(node) for node in number if isinstance(node, str | Integral)]
+        return Graph(matrix, ids if len(set(ids)) == len(number) else None)
 
     @staticmethod
     def from_points(points: ArrayLike, neighbours: int = 8, width: float | None = None) -> "Graph":
@@ -88,6 +104,14 @@ class Graph(Domain):
     def adjacency(self) -> sparse.csr_array:
         """A copy of the weights."""
         return self._adjacency.copy()
+
+    @property
+    def ids(self) -> tuple[str, ...] | None:
+        return self._ids
+
+    @property
+    def mirrored(self) -> bool:
+        return self._mirrored
 
     @property
     def n_nodes(self) -> int:
@@ -186,7 +210,8 @@ class Graph(Domain):
     def undirected(self) -> "Graph":
         """Each edge in both directions, with the mean weight where both were present."""
         present = (self._adjacency != 0).astype(float)
-        return Graph((self._adjacency + self._adjacency.T) * (present + present.T).power(-1))
+        means = (self._adjacency + self._adjacency.T) * (present + present.T).power(-1)
+        return Graph(means, self._ids)
 
     @cached_property
     def _symmetric(self) -> sparse.csr_array | None:
@@ -208,7 +233,7 @@ class Graph(Domain):
         return sparse.csr_array(entries, (len(roots), self.n_nodes))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Graph, (self._adjacency,)
+        return Graph, (self._adjacency, self._ids, self._mirrored)
 
     def __repr__(self) -> str:
         edges = f"{self.n_edges:,} {'directed ' * self.is_directed}edges"

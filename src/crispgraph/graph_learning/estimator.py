@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.memory import check_memory
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import PathLike
 from crispgraph.graph_learning.features import Scaling
@@ -33,7 +34,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
         architecture_: the network that was trained.
         validation_score_: accuracy on the examples that chose the epoch, and so a little
             optimistic; None if there were none.
-        reading_: how the command line read the training files.
+        reading_: the ids or names of features by which inputs are matched; see `inputs`.
+        taught_: digests of the training examples; None if an early model file lacks them.
     """
 
     KIND: ClassVar[str]
@@ -44,22 +46,30 @@ class Estimator(ClassifierMixin, BaseEstimator):
     network_: torch.nn.Module
     validation_score_: float | None
     reading_: dict[str, Any]
+    taught_: np.ndarray | None
 
     def _build(self, architecture: str) -> torch.nn.Module:
         raise NotImplementedError
 
-    @contextmanager
-    def _training(
-        self, architectures: Collection[str], work: float, checkpoint: PathLike | None, data: Any
-    ) -> Iterator[Run]:
-        """Check the settings, and begin a `seeded_run`."""
-        if self.architecture not in architectures:
+    def _check_settings(self, architectures: Collection[str]) -> None:
+        if self.architecture not in tuple(architectures):
             raise InputError(
                 f"There is no architecture {self.architecture!r} for a {self.KIND}. "
                 f"Choose one of {', '.join(architectures)}."
             )
         check_counts(self, "hidden", "epochs", "layers")
-        self.reading_ = {}
+
+    def _check_size(self, nodes: int, features: int, layers: int) -> None:
+        """Roughly, five networks' weights with their optimiser's state, and one's activations."""
+        hidden = int(self.hidden or 0)
+        size = 16.0 * hidden * (features + layers * nodes) + (layers - 1) * (
+            200.0 * hidden**2 + 1e5
+        )
+        what = f"{layers:,} layers of {hidden:,} hidden channels"
+        check_memory(size, what, "Choose a smaller network.")
+
+    @contextmanager
+    def _training(self, work: float, checkpoint: PathLike | None, data: Any) -> Iterator[Run]:
         with seeded_run(self, work, checkpoint, data) as (device, seed, saved):
             yield device, np.random.default_rng(seed), saved
         self.network_.cpu().eval()
@@ -71,6 +81,9 @@ class Estimator(ClassifierMixin, BaseEstimator):
                 f"The model was trained on {self.n_features_in_:,} features, and these have "
                 f"{columns:,}. Give the same columns, in the same order."
             )
+
+    def _was_taught(self, digests: np.ndarray) -> np.ndarray:
+        return np.isin(digests, () if self.taught_ is None else self.taught_)
 
     @property
     def n_weights_(self) -> int:
@@ -90,7 +103,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
             "validation_score": self.validation_score_,
             "reading": self.reading_,
         }
-        ModelFile(self.KIND, settings, self._arrays()).write(path)
+        taught = {} if self.taught_ is None else {"taught": self.taught_}
+        ModelFile(self.KIND, settings, self._arrays() | taught).write(path)
 
     @classmethod
     def from_file(cls, file: ModelFile) -> Self:
@@ -101,7 +115,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         model._parameters = stored_parameters(model)
         model.classes_, model.n_features_in_ = np.array(settings["classes"]), settings["features"]
         model.architecture_, model.reading_ = settings["architecture"], settings["reading"]
-        model.validation_score_ = settings["validation_score"]
+        model.validation_score_, model.taught_ = settings["validation_score"], arrays.get("taught")
         model.scaling_ = Scaling(arrays.get("shift"), arrays["scale"])
         if len({array.shape for array in model.scaling_.arrays().values()}) > 1:
             raise ValueError("its scaling is not whole")

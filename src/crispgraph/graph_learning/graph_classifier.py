@@ -10,14 +10,15 @@ import torch
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
-from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress, silent
 from crispgraph.core.writing import PathLike
-from crispgraph.graph.batch import GraphBatch
-from crispgraph.graph.graph import Graph, check_graph
+from crispgraph.graph.graph import Graph
 from crispgraph.graph_learning.estimator import Estimator, Run
-from crispgraph.graph_learning.features import Scaling, as_features, dense
+from crispgraph.graph_learning.examples import Batch, Example, batch_of, digests_of, examples_of
+from crispgraph.graph_learning.features import Scaling
 from crispgraph.graph_learning.graph_networks import LAYERS, GraphNetwork
+from crispgraph.graph_learning.inputs import names_of
+from crispgraph.graph_learning.scoring import accuracy_of, scores_of
 from crispgraph.training import labels as labelling
 from crispgraph.training.loop import train
 from crispgraph.training.ranks import my_share
@@ -25,8 +26,6 @@ from crispgraph.training.rates import constant
 from crispgraph.training.rounds import Rounds
 from crispgraph.training.selection import BestEpoch
 
-Example = tuple[Graph, np.ndarray]
-Batch = tuple[Tensor, GraphBatch]
 BATCH = 64
 RATE = 0.005
 PATIENCE_STEPS = 120
@@ -40,6 +39,7 @@ class GraphClassifier(Estimator):
 
     Features are a list with an array (nodes, channels) for each graph, or None. The model is the
     mean of five networks, each of which holds out another fifth of the graphs to choose its epoch.
+    Copies of a graph are held out together.
 
     Args:
         architecture: the layer: "powers" (W⁰ and W¹), "gcn", "chebnet" or "monet".
@@ -88,16 +88,21 @@ class GraphClassifier(Estimator):
             progress: called with the epochs done and the most that there may be.
             checkpoint: a file from which the same call resumes; it is removed at the end.
         """
-        examples = _examples(graphs, features)
+        self._check_settings(LAYERS)
+        examples = examples_of(graphs, features, {}, 0, [])
         classes, targets = labelling.encode_all(labels, len(examples), "graph")
         chosen = None
         if validation is not None:
             chosen = labelling.validation_mask(validation, targets, classes)
         a_batch = BATCH * np.mean([graph.n_nodes for graph in graphs])
+        self._check_size(int(a_batch), examples[0][1].shape[1], self.layers)
+        digests = digests_of(examples)
         data = ((graph.adjacency, values) for graph, values in examples), targets, chosen
-        with self._training(LAYERS, a_batch * NODE_WORK, checkpoint, data) as run:
+        with self._training(a_batch * NODE_WORK, checkpoint, data) as run:
             device, random, _ = run
-            masks = labelling.deal_folds(targets, random) == np.arange(labelling.FOLDS)[:, None]
+            folds = labelling.deal_folds_of_copies(targets, digests, random)
+            masks = folds == np.arange(labelling.FOLDS)[:, None]
+            masks[(~masks).sum(axis=1) < 2] = False  # a lone graph cannot train
             if chosen is not None:
                 masks[:] = chosen
             nodes = np.concatenate([values for _, values in examples])
@@ -109,9 +114,14 @@ class GraphClassifier(Estimator):
             for member, (network, held_out) in enumerate(zip(networks, masks, strict=True)):
                 done = count(member * self.epochs + 1)
                 on_epoch = lambda done=done: report(next(done), total)  # noqa: E731
-                right += self._fit_one(network, examples, targets, held_out, run, on_epoch)
+                taught = np.flatnonzero(~held_out)
+                # The caller's validation set may repeat graphs that train.
+                split = taught, np.flatnonzero(~np.isin(digests, digests[taught]))
+                right += self._fit_one(network, examples, targets, split, run, on_epoch)
             self.network_ = networks
             self.validation_score_ = float(np.mean(right)) if right else None
+        self.reading_ = {"feature_names": None if features is None else names_of(features[0])}
+        self.taught_ = np.unique(digests if chosen is None else digests[~chosen])
         return self
 
     def _fit_one(
@@ -119,14 +129,14 @@ class GraphClassifier(Estimator):
         network: torch.nn.Module,
         examples: list[Example],
         targets: np.ndarray,
-        held_out: np.ndarray,
+        split: tuple[np.ndarray, np.ndarray],
         run: Run,
         on_epoch: Callable[[], None],
     ) -> list[bool]:
         """Train a network, and tell which of the held-out graphs it gets right."""
         device, random, saved = run
-        taught, checked = np.flatnonzero(~held_out), np.flatnonzero(held_out)
-        checks = [_batch(examples, rows, device) for rows in _in_batches(checked)]
+        taught, checked = split
+        checks = [batch_of(examples, rows, device) for rows in _in_batches(checked)]
         steps, counts = math.ceil(len(taught) / BATCH), {"steps": 0}
         lessons = Rounds(lambda: _in_batches(random.permutation(taught)), random)
         best = BestEpoch(network, max(PATIENCE_STEPS // steps, FEWEST_PATIENT_EPOCHS))
@@ -134,7 +144,7 @@ class GraphClassifier(Estimator):
         def loss_at(done: float) -> Tensor:
             rows = next(lessons)
             mine, factor = my_share(len(rows), fewest=2)
-            scores = network.train()(*_batch(examples, rows[mine], device))
+            scores = network.train()(*batch_of(examples, rows[mine], device))
             answers = torch.from_numpy(targets[rows[mine]]).to(device)
             return factor * torch.nn.functional.cross_entropy(scores, answers)
 
@@ -156,23 +166,53 @@ class GraphClassifier(Estimator):
             return []
         return list(_probabilities([network], checks).argmax(axis=1) == targets[checked])
 
-    def predict_proba(self, graphs: Sequence[Graph], features: Any = None) -> np.ndarray:
-        """(graphs, classes)."""
-        check_is_fitted(self, "network_")
-        examples = _examples(graphs, features)
-        self._check_width(examples[0][1].shape[1] - 1)
-        examples = self._scaled(examples)
-        batches = (_batch(examples, rows, "cpu") for rows in _in_batches(np.arange(len(examples))))
+    def predict_proba(
+        self, graphs: Sequence[Graph], features: Any = None, *, notes: list[str] | None = None
+    ) -> np.ndarray:
+        """(graphs, classes). `notes` gains a remark on any features that are new to the model."""
+        examples = self._scaled(self._examples(graphs, features, notes))
+        batches = (
+            batch_of(examples, rows, "cpu") for rows in _in_batches(np.arange(len(examples)))
+        )
         return _probabilities(list(self.network_.children()), batches)
 
     def predict(self, graphs: Sequence[Graph], features: Any = None) -> np.ndarray:
         likeliest = self.predict_proba(graphs, features).argmax(axis=1)
         return self.classes_[likeliest]
 
-    def score(self, graphs: Sequence[Graph], features: Any, labels: Any) -> float:
-        """The accuracy."""
-        truth = np.array(labelling.as_labels(labels, len(graphs), "graph"), dtype=object)
-        return float((self.predict(graphs, features) == truth).mean())
+    def score(
+        self, graphs: Sequence[Graph], features: Any, labels: Any, *, with_copies: bool = False
+    ) -> float:
+        """The accuracy on the graphs that are no copies of those trained on."""
+        return accuracy_of(*self._tested(graphs, features, labels, None), with_copies)
+
+    def evaluate(
+        self,
+        graphs: Sequence[Graph],
+        features: Any,
+        labels: Any,
+        *,
+        with_copies: bool = False,
+        notes: list[str] | None = None,
+    ) -> dict[str, Any]:
+        """`accuracy` and more, on `tested` graphs. `copies` counts those that were trained on."""
+        return scores_of(*self._tested(graphs, features, labels, notes), with_copies)
+
+    def _tested(
+        self, graphs: Sequence[Graph], features: Any, labels: Any, notes: list[str] | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        copies = self._was_taught(digests_of(self._examples(graphs, features, notes)))
+        truth = np.array(labelling.as_all_labels(labels, len(graphs), "graph"), dtype=object)
+        return self.predict(graphs, features), truth, copies
+
+    def _examples(
+        self, graphs: Sequence[Graph], features: Any, notes: list[str] | None
+    ) -> list[Example]:
+        check_is_fitted(self, "network_")
+        notes = [] if notes is None else notes
+        examples = examples_of(graphs, features, self.reading_, self.n_features_in_, notes)
+        self._check_width(examples[0][1].shape[1] - 1)
+        return examples
 
     def _scaled(self, examples: list[Example]) -> list[Example]:
         return [(graph, self.scaling_(values)) for graph, values in examples]
@@ -183,35 +223,9 @@ class GraphClassifier(Estimator):
         return torch.nn.ModuleList(members)
 
 
-def _examples(graphs: Sequence[Graph], features: Any) -> list[Example]:
-    """Each graph with its features and, as a last column, the logarithm of its degrees."""
-    if isinstance(graphs, Graph) or not len(graphs):
-        raise InputError("Give a list of one or more graphs.")
-    if features is not None and len(features) != len(graphs):
-        raise InputError(
-            f"There are {len(graphs):,} graphs and {len(features):,} arrays of features. "
-            "Give one array (nodes, channels) for each graph, or None."
-        )
-    examples: list[Example] = []
-    for index, graph in enumerate(graphs):
-        check_graph(graph)
-        whose = f"The features of graph {index}"
-        own = [] if features is None else [as_features(features[index], graph.n_nodes, whose)]
-        values = np.column_stack([*map(dense, own), np.log1p(abs(graph.degrees))])
-        if examples and values.shape[1] != examples[0][1].shape[1]:
-            raise InputError(f"{whose} differ in number from graph 0's. Give all the same columns.")
-        examples.append((graph, values))
-    return examples
-
-
 def _in_batches(rows: np.ndarray) -> list[np.ndarray]:
     """Even batches, so that none is a lone graph, which batch normalisation cannot learn from."""
     return np.array_split(rows, math.ceil(len(rows) / BATCH)) if len(rows) else []
-
-
-def _batch(examples: list[Example], rows: np.ndarray, device: torch.device | str) -> Batch:
-    graphs, values = zip(*(examples[row] for row in rows), strict=True)
-    return torch.from_numpy(np.concatenate(values)).to(device), GraphBatch(graphs)
 
 
 @torch.no_grad()

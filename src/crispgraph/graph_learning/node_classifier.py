@@ -6,17 +6,19 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress, silent
 from crispgraph.core.writing import PathLike
-from crispgraph.graph.graph import Graph, check_graph
+from crispgraph.graph.graph import Graph
+from crispgraph.graph_learning.copies import node_digests
 from crispgraph.graph_learning.estimator import Estimator
-from crispgraph.graph_learning.features import Features, Scaling, as_features
+from crispgraph.graph_learning.features import Features, Scaling
+from crispgraph.graph_learning.inputs import Reading, node_features, node_reading
 from crispgraph.graph_learning.node_fitting import NodeFitting, probabilities_of
 from crispgraph.graph_learning.node_networks import RECIPES, NodeNetwork, Recipe
+from crispgraph.graph_learning.scoring import accuracy_of, scores_of
 from crispgraph.nn.layers.base import Signal
 from crispgraph.nn.sparse.matrix import SparseMatrix
 from crispgraph.training import labels as labelling
@@ -30,7 +32,7 @@ class NodeClassifier(Estimator):
     """Learns from a graph in which some nodes have labels, and labels the others.
 
     Features are (nodes, channels), dense or SciPy sparse, on any scale. With None, each node is
-    its own feature, and the model then fits only graphs on the same nodes in the same order.
+    its own feature, and the model knows it by its id or, in a graph without ids, by its position.
 
     Args:
         architecture: "diffusion" assumes that neighbours are alike; "powers" learns how they
@@ -80,7 +82,10 @@ class NodeClassifier(Estimator):
             progress: called with the epochs done and the most that there may be.
             checkpoint: a file from which the same call resumes; it is removed at the end.
         """
-        matrix = _features(graph, features)
+        self._check_settings(["auto", *RECIPES])
+        reading = node_reading(graph, features)
+        matrix = node_features(reading, None, graph, features, [])
+        self._check_size(graph.n_nodes, matrix.shape[1], layers=1)
         classes, targets = labelling.encode(labelling.as_node_labels(labels, graph.n_nodes))
         held_out = None
         if validation is not None:
@@ -90,7 +95,10 @@ class NodeClassifier(Estimator):
             USUAL_WIDTH * (matrix.size + adjacency.nnz),
             (adjacency, matrix, targets, held_out),
         )
-        with self._training(["auto", *RECIPES], work, checkpoint, data) as (device, random, saved):
+        taught = np.flatnonzero(
+            (targets != labelling.UNKNOWN) & (True if held_out is None else ~held_out)
+        )
+        with self._training(work, checkpoint, data) as (device, random, saved):
             if held_out is None:
                 held_out = labelling.deal_folds(targets, random) == 0
                 held_out &= held_out.sum() >= FEWEST_HELD_OUT
@@ -116,28 +124,68 @@ class NodeClassifier(Estimator):
                 recipe = replace(recipes[self.architecture_], epochs=best.epoch)
                 best = fitting.run(recipe, np.zeros_like(held_out))
             self.network_ = best.network
+        self.reading_, self.taught_ = reading, np.sort(_digests(reading, graph, matrix, taught))
         return self
 
-    def predict_proba(self, graph: Graph, features: Any = None) -> np.ndarray:
-        """(nodes, classes). The graph need not be the one that was trained on."""
-        check_is_fitted(self, "network_")
-        matrix = _features(graph, features)
-        self._check_width(matrix.shape[1])
-        return probabilities_of(self.network_, self._signal(matrix, "cpu"), graph).numpy()
+    def predict_proba(
+        self, graph: Graph, features: Any = None, *, notes: list[str] | None = None
+    ) -> np.ndarray:
+        """(nodes, classes). The graph need not be the one that was trained on.
+
+        `notes` gains a remark on any nodes or features that are new to the model.
+        """
+        signal = self._signal(self._features(graph, features, notes), "cpu")
+        return probabilities_of(self.network_, signal, graph).numpy()
 
     def predict(self, graph: Graph, features: Any = None) -> np.ndarray:
         likeliest = self.predict_proba(graph, features).argmax(axis=1)
         return self.classes_[likeliest]
 
-    def score(self, graph: Graph, features: Any, labels: Any, nodes: Any = None) -> float:
-        """The accuracy on the labelled nodes, or on those of them that are in `nodes`."""
+    def score(
+        self,
+        graph: Graph,
+        features: Any,
+        labels: Any,
+        nodes: Any = None,
+        *,
+        with_copies: bool = False,
+    ) -> float:
+        """The accuracy on the labelled nodes, or on those in `nodes`, that were not trained on."""
+        return accuracy_of(*self._tested(graph, features, labels, nodes, None), with_copies)
+
+    def evaluate(
+        self,
+        graph: Graph,
+        features: Any,
+        labels: Any,
+        nodes: Any = None,
+        *,
+        with_copies: bool = False,
+        notes: list[str] | None = None,
+    ) -> dict[str, Any]:
+        """`accuracy` and more, on `tested` nodes. `copies` counts those that were trained on."""
+        return scores_of(*self._tested(graph, features, labels, nodes, notes), with_copies)
+
+    def _tested(
+        self, graph: Graph, features: Any, labels: Any, nodes: Any, notes: list[str] | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For the nodes to score: predictions, labels, and whether they were trained on."""
+        matrix = self._features(graph, features, notes)
         truth = np.array(labelling.as_node_labels(labels, graph.n_nodes), dtype=object)
         scored = np.array([label is not None for label in truth])
         if nodes is not None:
             scored &= labelling.as_mask(nodes, graph.n_nodes)
         if not scored.any():
             raise InputError("None of the nodes to score has a label. Give their labels.")
-        return float((self.predict(graph, features) == truth)[scored].mean())
+        copies = self._was_taught(_digests(self.reading_, graph, matrix, np.flatnonzero(scored)))
+        return self.predict(graph, features)[scored], truth[scored], copies
+
+    def _features(self, graph: Graph, features: Any, notes: list[str] | None) -> Features:
+        check_is_fitted(self, "network_")
+        notes = [] if notes is None else notes
+        matrix = node_features(self.reading_, self.n_features_in_, graph, features, notes)
+        self._check_width(matrix.shape[1])
+        return matrix
 
     def _recipe(self, name: str) -> Recipe:
         usual = RECIPES[name]
@@ -155,7 +203,9 @@ class NodeClassifier(Estimator):
         return SparseMatrix.of(values)
 
 
-def _features(graph: Graph, features: Any) -> Features:
-    check_graph(graph)
-    given = sparse.eye_array(graph.n_nodes) if features is None else features
-    return as_features(given, graph.n_nodes)
+def _digests(reading: Reading, graph: Graph, matrix: Features, nodes: np.ndarray) -> np.ndarray:
+    """Without features, a node's row already tells which it is. Without ids, its position does."""
+    ids = (
+        "" if "ids" in reading else graph.ids[node] if graph.ids else str(node) for node in nodes
+    )
+    return node_digests(list(ids), matrix[nodes])

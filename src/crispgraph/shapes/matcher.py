@@ -15,6 +15,7 @@ from crispgraph.core.model_file import ModelFile
 from crispgraph.core.progress import Progress, silent
 from crispgraph.core.writing import PathLike
 from crispgraph.mesh.mesh import Mesh, check_mesh
+from crispgraph.shapes.copies import digests_of, without_copies
 from crispgraph.shapes.evaluation import evaluate_pairs, summary_of
 from crispgraph.shapes.fitting import Example, Fitting
 from crispgraph.shapes.labels import checked_labels
@@ -100,7 +101,7 @@ class ShapeMatcher(BaseEstimator):
             fitting = Fitting(network, design, examples, len(classes), seed)
             fitting.run(steps, lambda done, _: report(len(kept) + done, len(kept) + steps), saved)
         self.classes_, self.network_ = classes, network.cpu().eval()
-        self._parameters = stored_parameters(self)
+        self.taught_, self._parameters = digests_of(kept), stored_parameters(self)
         return self
 
     def transform(self, mesh: Mesh) -> np.ndarray:
@@ -146,8 +147,18 @@ class ShapeMatcher(BaseEstimator):
         labels: Sequence[ArrayLike] | None = None,
         refine: bool | None = None,
     ) -> dict[str, Any]:
-        """Over pairs of the meshes: `mean_error`, the share `exact`, and the Princeton `curve`."""
+        """Over pairs of the meshes: `mean_error`, the share `exact`, and the Princeton `curve`.
+
+        Meshes that were trained on are left out.
+        """
+        meshes, labels = without_copies(
+            meshes, checked_labels(meshes, labels), self.trained_on(meshes)
+        )
         return summary_of(evaluate_pairs(meshes, labels, self._describer(), refine))
+
+    def trained_on(self, meshes: Sequence[Mesh]) -> np.ndarray:
+        """Which of the meshes have the vertices of a training mesh, in any order."""
+        return np.isin(digests_of(meshes), getattr(self, "taught_", ()))
 
     def score(self, meshes: Sequence[Mesh], labels: Sequence[ArrayLike] | None = None) -> float:
         """Minus the mean geodesic error, so that higher is better."""
@@ -160,7 +171,7 @@ class ShapeMatcher(BaseEstimator):
     def save(self, path: PathLike) -> None:
         """Write a safetensors file, which `crispgraph.load` opens."""
         check_is_fitted(self)
-        arrays = stored_weights(self.network_) | {"classes": self.classes_}
+        arrays = stored_weights(self.network_) | {"classes": self.classes_, "taught": self.taught_}
         ModelFile(self.KIND, {"parameters": self._parameters}, arrays).write(path)
 
     @classmethod
@@ -168,6 +179,7 @@ class ShapeMatcher(BaseEstimator):
         model = cls(**file.settings["parameters"])
         model._parameters = stored_parameters(model)
         model.classes_ = file.arrays["classes"]
+        model.taught_ = file.arrays.get("taught", digests_of([]))
         if model.classes_.ndim != 1 or model.classes_.dtype.kind != "i":
             raise ValueError("its classes are not template indices")
         model.network_ = restored(model._blank_network, file.arrays)
@@ -185,7 +197,7 @@ class ShapeMatcher(BaseEstimator):
 
     def _design(self) -> Architecture:
         for name, choices in (("architecture", ARCHITECTURES), ("objective", OBJECTIVES)):
-            if (value := getattr(self, name)) not in choices:
+            if (value := getattr(self, name)) not in tuple(choices):
                 raise InputError(f"There is no {name} {value!r}. Choose from {', '.join(choices)}.")
         check_counts(self, "steps")
         return ARCHITECTURES[self.architecture]

@@ -89,15 +89,19 @@ def _are_measured(values: np.ndarray, counts: np.ndarray) -> bool:
     return bool(seldom_repeat and finely_written.mean() > 0.5)
 
 
-def encode_all(labels: Iterable[Any], count: int, thing: str) -> tuple[np.ndarray, np.ndarray]:
-    """`encode`, where no label may be missing and −1 is a class like any other."""
+def as_all_labels(labels: Iterable[Any], count: int, thing: str) -> list[Any]:
+    """`as_labels`, where no label may be missing and −1 is a class like any other."""
     given = as_labels(labels, count, thing)
     if None in given:
         raise InputError(
             f"{thing.capitalize()} {given.index(None)} has no label. Give it one string or number, "
             "or leave it out."
         )
-    return encode(given)
+    return given
+
+
+def encode_all(labels: Iterable[Any], count: int, thing: str) -> tuple[np.ndarray, np.ndarray]:
+    return encode(as_all_labels(labels, count, thing))
 
 
 def as_mask(chosen: Any, count: int) -> np.ndarray:
@@ -129,6 +133,16 @@ def deal_folds(targets: np.ndarray, random: np.random.Generator) -> np.ndarray:
     folds = np.full(len(targets), -1)
     folds[spare[np.argsort(targets[spare], kind="stable")]] = np.arange(len(spare)) % FOLDS
     return folds
+
+
+def deal_folds_of_copies(
+    targets: np.ndarray, digests: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """`deal_folds`, where examples with one digest count once and share their fold."""
+    _, firsts, groups = np.unique(digests, return_index=True, return_inverse=True)
+    originals = np.full(len(targets), UNKNOWN)
+    originals[firsts] = targets[firsts]
+    return deal_folds(originals, random)[firsts[groups]]
 
 
 def validation_loss(probabilities: np.ndarray, targets: np.ndarray) -> float:

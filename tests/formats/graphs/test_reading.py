@@ -151,3 +151,74 @@ def test_a_planetoid_pickle_runs_no_code(shared_data, tmp_path):
     (tmp_path / "ind.cora.graph").write_bytes(pickle.dumps(print))
     with pytest.raises(InputError, match="only plain data"):
         read_graph(tmp_path)
+
+
+def ring(count):
+    return "".join(f"{node},{(node + 1) % count}\n" for node in range(count))
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        (["EU", "SA", "NA"], "NA"),
+        (["APAC", "EMEA", "NA"], "NA"),
+        (["US", "UK", "?", "NA"], "NA"),
+        (["US", "UK", '"NA"'], "NA"),
+        (['"EU"', '"SA"', "NA"], None),
+        (["red", "blue", "NA"], None),
+        (["M", "F", "NA"], None),
+        (["1", "2", "NA"], None),
+    ],
+)
+def test_na_is_a_class_among_codes(read, words, expected):
+    rows = "".join(f"{node},{word}\n" for node, word in enumerate(words))
+    assert read(edges=ring(len(words)), labels="id,label\n" + rows).labels[-1] == expected
+
+
+def test_na_is_refused_where_nothing_settles_it(read, read_set):
+    with pytest.raises(InputError, match=r"line 4: NA could be a class.*leave those cells empty"):
+        read(edges=ring(3), labels="id,label\n0,AD\n1,CN\n2,NA\n")
+    with pytest.raises(InputError, match="line 2: 'NA' is no class"):
+        read_set(graph_labels="1\nNA\n")
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"labels": "id,label\nann,a\nbob,b\njoann,a\nTotal,3\n"},
+        {"labels": "ann,a\nbob,b\njoann,a\n\nGrand Total:,3\n"},
+        {"labels": "id,label,split\nann,a,train\nbob,b,test\njoann,a,test\nTOTAL,3,\n"},
+        {"features": "id,x,y,label\nann,1,2,a\nbob,3,4,b\njoann,5,6,a\nSum,9,,\nMean,3,4,\n"},
+        {"edges": EDGES + "Total,3\n", "labels": "ann,a\nbob,b\njoann,a\nTotal,3\n"},
+        {"edges": EDGES.replace("\n", ",2\n") + "Total,,6\n", "labels": "ann,a\nbob,b\njoann,a\n"},
+    ],
+)
+def test_a_total_is_no_node(read, tables):
+    data = read(**{"edges": EDGES} | tables)
+    assert (data.ids, data.labels.tolist()) == (["ann", "bob", "joann"], ["a", "b", "a"])
+    assert any("left out the row" in note for note in data.notes)
+
+
+def test_a_node_may_be_named_total(read):
+    data = read(edges="source,target\nShell,BP\nTotal,BP\n", labels="id,label\nBP,uk\nTotal,fr\n")
+    assert (data.ids, data.labels.tolist()) == (["Shell", "BP", "Total"], [None, "uk", "fr"])
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "label", "labelled", "kept"),
+    [
+        ("Band", lambda n: n, lambda n: "ab"[n % 2], 4, False),
+        ("other", lambda n: n % 2, lambda n: n % 2, 8, False),
+        ("other", lambda n: 5 + n % 3, lambda n: "abc"[n % 3], 24, False),
+        ("other", lambda n: n % 2, lambda n: n % 2, 3, True),
+        ("other", lambda n: n % 2 + n / 100, lambda n: n % 2, 24, True),
+    ],
+)
+def test_a_feature_that_holds_the_labels_is_left_out(read, name, value, label, labelled, kept):
+    data = read(
+        edges=ring(24),
+        features=f"id,{name},age\n" + "".join(f"{n},{value(n)},{n * n}\n" for n in range(24)),
+        labels="id,band\n" + "".join(f"{n},{label(n)}\n" for n in range(labelled)),
+    )
+    assert data.feature_names == [name] * kept + ["age"]
+    assert data.features.shape == (24, 1 + kept)

@@ -1,10 +1,12 @@
 """`crispgraph graph evaluate`."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from crispgraph.cli.graphs.predict import probabilities_of
+from crispgraph.cli.graphs.predict import matching
 from crispgraph.cli.graphs.reading import read_data
 from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import open_model
@@ -13,6 +15,7 @@ from crispgraph.formats.graphs.data import GraphsData, NodeData
 from crispgraph.formats.skeletons.options import listed
 from crispgraph.graph_learning.graph_classifier import GraphClassifier
 from crispgraph.graph_learning.node_classifier import NodeClassifier
+from crispgraph.graph_learning.scoring import as_text
 
 
 def run(
@@ -26,31 +29,36 @@ def run(
     model = open_model(model_path, NodeClassifier.KIND, GraphClassifier.KIND)
     data = read_data(path, features, labels, model.reading_.get("directed", False))
     things = "nodes" if isinstance(data, NodeData) else "graphs"
-    rows, truth = _labelled(data, split, labels or path, things)
-    _, probabilities = probabilities_of(
-        model, data, f"{model_path} does not fit {features or path}"
-    )
-    classes = model.classes_.astype(str)
-    if unknown := sorted(set(truth.tolist()) - set(classes)):
+    labelled = _labelled(data, split, labels or path)
+    with matching(model, data, f"{model_path} does not fit {features or path}") as (graphs, notes):
+        result = model.evaluate(
+            graphs, data.features, labelled, with_copies=split == "train", notes=notes
+        )
+    if model.taught_ is None:
+        note(f"{model_path} does not record the {things} it was trained on: any flatter the score.")
+    if unknown := sorted(result["classes"].keys() - set(map(as_text, model.classes_.tolist()))):
         note(f"The model was not taught {listed(unknown)}: those {things} count as mistakes.")
-
-    right = classes[probabilities[rows].argmax(axis=1)] == truth
-    recalls = {label: float(right[truth == label].mean()) for label in np.unique(truth).tolist()}
-    accuracy, balanced = float(right.mean()), float(np.mean(list(recalls.values())))
-    result = {
-        "tested": len(rows),
-        "accuracy": accuracy,
-        "balanced_accuracy": balanced,
-        "classes": {label: {"recall": recall} for label, recall in recalls.items()},
-    }
-    line = f"Accuracy: {accuracy:.1%} of {len(rows):,} {things} right; {balanced:.1%} per class."
-    show(result, [line], as_json)
+    show(result, _lines(result, things, split == "train"), as_json)
 
 
-def _labelled(
-    data: NodeData | GraphsData, split: str | None, source: Path, things: str
-) -> tuple[np.ndarray, np.ndarray]:
-    """The positions to score, and their labels as text."""
+def _lines(result: dict[str, Any], things: str, with_copies: bool) -> Iterator[str]:
+    if not result["tested"]:
+        yield (
+            f"No score: all {result['copies']:,} {things} were trained on. Give others, or add "
+            "--split train for the accuracy on these."
+        )
+        return
+    yield (
+        f"Accuracy: {result['accuracy']:.1%} of {result['tested']:,} {things} right; "
+        f"{result['balanced_accuracy']:.1%} per class."
+    )
+    if result["copies"]:
+        verb = "Included" if with_copies else "Left out"
+        yield f"{verb}: {result['copies']:,} {things} that were trained on, or copies of them."
+
+
+def _labelled(data: NodeData | GraphsData, split: str | None, source: Path) -> np.ndarray:
+    """The labels, with None outside the split to score."""
     if data.labels is None or all(label is None for label in data.labels):
         remedy = "Add NAME_graph_labels.txt" if data.labels is None else "Give them with --labels"
         raise InputError(f"{source} has no labels to score. {remedy}.")
@@ -59,10 +67,8 @@ def _labelled(
     if split is None and "test" in splits[chosen]:
         split = "test"
         note(f"Scoring the test split of {source}. Add --split all for every label.")
-    elif split is None:
-        note(f"Scoring all labelled {things}. Any that were trained on flatter the score.")
     if split not in (None, "all"):
         chosen &= splits == split
     if not chosen.any():
         raise InputError(f"{source} has no labels in the split {split!r}. Try --split all.")
-    return np.flatnonzero(chosen), data.labels[chosen].astype(str)
+    return np.where(chosen, data.labels, np.array(None))

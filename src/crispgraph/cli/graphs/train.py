@@ -38,7 +38,7 @@ def run(
     except InputError as error:
         raise InputError(f"Cannot train on {path}: {error}") from error
     stop_unless_leader()
-    model.reading_ |= {"feature_names": data.feature_names, "directed": directed}
+    model.reading_["directed"] = directed  # also if these edges happen to go both ways
     model.save(output)
 
     things = "nodes" if isinstance(data, NodeData) else "graphs"
@@ -50,7 +50,7 @@ def run(
         "weights": model.n_weights_,
         "validation_accuracy": model.validation_score_,
     }
-    lines = [f"No estimate: too few labelled {things} to hold any out."]
+    lines = [f"No estimate: too few different labelled {things} to hold any out."]
     if model.validation_score_ is not None:
         lines = [
             f"Validation: {model.validation_score_:.1%} right. These {things} chose when to stop, "
@@ -77,8 +77,6 @@ def _train_on_nodes(data: NodeData, settings: dict[str, Any], watching: dict) ->
         validation if len(validation) else None,
         **watching,
     )
-    if data.features is None:
-        model.reading_["ids"] = data.ids
     result: dict[str, Any] = {"taught": len(data.labelled("train"))}
     if len(tested):
         accuracy = model.score(data.graph, data.features, data.labels_of("test"))

@@ -13,7 +13,7 @@ class NodeData:
     """One graph, with an entry for each node in the other fields.
 
     Attributes:
-        features: (nodes, channels), or None.
+        features: (nodes, channels), or None. A column that holds the labels is not among them.
         feature_names: the columns' names, if the file gave any.
         labels: text, with None where unknown.
         splits: "train", "validation", "test" or "unused".

@@ -30,7 +30,8 @@ def read_planetoid(stem: str) -> NodeData:
             raise ValueError(f"test.index names node {nodes - 1}, far beyond the others")
         if not all(0 <= node < nodes for pair in pairs for node in pair):
             raise ValueError(f"a neighbour is not among the {nodes:,} nodes")
-        graph = Graph.from_edges(sorted(pairs), n_nodes=nodes)
+        ids = list(map(str, range(nodes)))
+        graph = Graph(Graph.from_edges(sorted(pairs), n_nodes=nodes).adjacency, ids)
         # CiteSeer's test nodes have gaps, which are left with no features and no label.
         placing = (np.ones(len(places)), (places, np.arange(len(places))))
         features = sparse.csr_array(placing, (nodes, len(places))) @ sparse.vstack([known, tested])
@@ -40,7 +41,7 @@ def read_planetoid(stem: str) -> NodeData:
     splits = np.full(nodes, "unused", dtype=object)
     splits[: len(taught) + VALIDATION_NODES] = "validation"
     splits[: len(taught)], splits[test] = "train", "test"
-    return NodeData(graph, list(map(str, range(nodes))), features, None, labels, splits)
+    return NodeData(graph, ids, features, None, labels, splits)
 
 
 def _features(path: str) -> sparse.csr_array:

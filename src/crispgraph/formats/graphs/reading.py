@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
@@ -11,11 +12,13 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike
 from crispgraph.formats.files import TABLE_SUFFIXES, split_name
 from crispgraph.formats.graphs.data import GraphsData, NodeData
+from crispgraph.formats.graphs.labels import columns_holding
 from crispgraph.formats.graphs.planetoid import read_planetoid
-from crispgraph.formats.graphs.tables import EdgeTable, NodeTable, read_edges, read_nodes
+from crispgraph.formats.graphs.tables import EdgeTable, NodeTable, in_edges, read_edges, read_nodes
 from crispgraph.formats.graphs.tu import read_tu
 from crispgraph.formats.words import word_key
 from crispgraph.graph.adjacency import from_ends, mirrored
+from crispgraph.graph.features import NamedFeatures
 from crispgraph.graph.graph import Graph
 
 _TABLE = "(" + "|".join(map(re.escape, TABLE_SUFFIXES)) + ")"
@@ -88,8 +91,9 @@ def read_graph(
     features, labels = features or _find(path, _FEATURES), labels or _find(path, _LABELS)
 
     notes: list[str] = []
-    described = read_nodes(os.fspath(features), True, notes) if features else None
-    labelled = read_nodes(os.fspath(labels), False, notes) if labels else described
+    is_node = partial(in_edges, edges)
+    described = read_nodes(os.fspath(features), True, is_node, notes) if features else None
+    labelled = read_nodes(os.fspath(labels), False, is_node, notes) if labels else described
     nodes = described or labelled
     table = read_edges(edges, set(nodes.ids if nodes else ()), notes)
     if split_name(edges)[1] == ".cites":
@@ -124,7 +128,8 @@ def _joined(
 
     matrix = from_ends(ends.reshape(-1, 2).T, edges.weights, len(ids))
     try:
-        graph = Graph(matrix if directed else mirrored(matrix, edges.weights is not None, ids))
+        adjacency = matrix if directed else mirrored(matrix, edges.weights is not None, ids)
+        graph = Graph(adjacency, ids, mirrored=adjacency.nnz > matrix.nnz)
     except InputError as error:
         raise InputError(f"{edges.table.source}: {error}") from error
     if edges.weights is not None and (edges.weights < 0).any():
@@ -135,10 +140,30 @@ def _joined(
 
     features = None
     if described and described.features is not None:
-        features = np.empty((len(ids), described.features.shape[1]))
-        features[[number[id] for id in described.ids]] = described.features
-    names = described.feature_names if described else None
+        values = np.empty((len(ids), described.features.shape[1]))
+        values[[number[id] for id in described.ids]] = described.features
+        features = NamedFeatures.of(values, described.feature_names, graph.ids)
+        if labelled and labelled.labels:
+            features = _without_labels(features, labels, described, labelled, notes)
+    names = None if features is None else features.names
     return NodeData(graph, ids, features, names, labels, splits, notes)
+
+
+def _without_labels(
+    features: NamedFeatures,
+    labels: np.ndarray,
+    described: NodeTable,
+    labelled: NodeTable,
+    notes: list[str],
+) -> NamedFeatures | None:
+    if not (columns := columns_holding(features, labels.tolist(), labelled.label_name)):
+        return features
+    names = (repr(features.names[c]) if features.names else f"feature {c + 1}" for c in columns)
+    notes.append(
+        f"{described.table.source}: {', '.join(names)} holds the labels of "
+        f"{labelled.table.source}, so it is not learned from."
+    )
+    return features.without(columns) if len(columns) < features.shape[1] else None
 
 
 def _by_first_mention(edges: EdgeTable) -> list[str]:

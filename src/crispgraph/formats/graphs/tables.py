@@ -1,22 +1,24 @@
 """Tables of edges, and tables of nodes with their features, labels and splits. Ids are text."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.formats.graphs.labels import labels_in
+from crispgraph.formats.graphs.totals import read_above_totals
 from crispgraph.formats.tables.coding import Coded, coded
 from crispgraph.formats.tables.columns import (
     complete_numbers,
     filled_columns,
     first_rows,
     ids_in,
-    words_in,
 )
-from crispgraph.formats.tables.numbers import MISSING, to_number
-from crispgraph.formats.tables.table import Table, read_table
+from crispgraph.formats.tables.numbers import to_number
+from crispgraph.formats.tables.table import Body, Table
 from crispgraph.formats.words import split_named
 from crispgraph.skeleton.body.layout import name_key
 
@@ -29,7 +31,6 @@ _ROLES = {
     "label": r"(node|class)?labels?|class|category",
     "split": r"split|set|subset",
 }
-_UNLABELLED = MISSING - {"none", "na"}
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class NodeTable:
     features: np.ndarray | None
     feature_names: list[str] | None
     labels: list[str | None] | None
+    label_name: str | None
     splits: list[str] | None
 
 
@@ -80,7 +82,7 @@ def _is_node_header(cells: Sequence[str], typical: Sequence[str] | None) -> bool
 
 def read_edges(path: str, known: Collection[str], notes: list[str]) -> EdgeTable:
     """Source, target and perhaps weight: by name, or else in that order. `known` are node ids."""
-    table = read_table(path, _is_edge_header)
+    table = read_above_totals(path, _is_edge_header, partial(_is_edge, known), notes)
     header, columns = table.header, filled_columns(table)
     source, target, weight = (_column(header, role) for role in ("source", "target", "weight"))
     if source is None or target is None:
@@ -106,6 +108,24 @@ def read_edges(path: str, known: Collection[str], notes: list[str]) -> EdgeTable
     return EdgeTable(table, sources, targets, weights, 0)
 
 
+def in_edges(path: str, id: str) -> bool:
+    """Whether the rows of a table of edges name this id, which a total below them does not."""
+    edges = read_above_totals(path, _is_edge_header, partial(_is_edge, ()), [])
+    return _mentions(edges.body, id)
+
+
+def _mentions(body: Body, word: str) -> bool:
+    return any(word in body.words(column) for column in range(body.width))
+
+
+def _is_edge(known: Collection[str], cells: list[str], above: Body) -> bool:
+    """Below a list of edges, a total has no target, or their number in its place."""
+    numbers = list(map(to_number, cells[1:]))
+    if cells[0] in known or None in numbers or _mentions(above, cells[0]):
+        return True
+    return len(cells) >= len([*filter(None, above.row(0))]) and numbers[:1] != [above.rows]
+
+
 def _starts_with_names(
     table: Table, sources: Coded, targets: Coded, known: Collection[str]
 ) -> bool:
@@ -126,9 +146,11 @@ def _starts_with_names(
     )
 
 
-def read_nodes(path: str, holds_features: bool, notes: list[str]) -> NodeTable:
+def read_nodes(
+    path: str, holds_features: bool, is_node: Callable[[str], bool], notes: list[str]
+) -> NodeTable:
     """An id, then features or a label. Columns named label and split are never features."""
-    table = read_table(path, _is_node_header)
+    table = read_above_totals(path, _is_node_header, lambda cells, _: is_node(cells[0]), notes)
     header, filled = table.header, filled_columns(table)
     identity = _column(header, "id") or 0
     label, split = _column(header, "label"), _column(header, "split")
@@ -153,13 +175,13 @@ def read_nodes(path: str, holds_features: bool, notes: list[str]) -> NodeTable:
     ids = ids_in(table, identity).words()
     first_rows(table, ids)
     uses_features = holds_features and rest
-    words = [] if label is None else words_in(table, label).words()
     return NodeTable(
         table,
         ids,
         complete_numbers(table, rest) if uses_features else None,
         [header[column] for column in rest] if uses_features and header else None,
-        [None if _is_unlabelled(word) else word for word in words] or None,
+        None if label is None else labels_in(table, label, notes),
+        header[label] if header and label is not None else None,
         None if split is None else _splits(table, split),
     )
 
@@ -173,11 +195,6 @@ def _text_columns(table: Table, columns: list[int]) -> list[int]:
     first = table.body.row(0)
     texts = [c for c in columns if is_text([first[c]]) and is_text(table.body.words(c))]
     return [c for c in texts if None in map(to_number, table.body.words(c))]
-
-
-def _is_unlabelled(word: str) -> bool:
-    # "None" and "Na" may well be classes; R's NA is not.
-    return word == "NA" or word.casefold() in _UNLABELLED
 
 
 def _splits(table: Table, column: int) -> list[str]:

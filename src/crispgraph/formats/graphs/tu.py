@@ -8,11 +8,10 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
 from crispgraph.formats.graphs.data import GraphsData
 from crispgraph.formats.tables.columns import complete_numbers
+from crispgraph.formats.tables.numbers import MISSING, to_number
 from crispgraph.formats.tables.table import Table, read_table
+from crispgraph.graph.features import NODE_LABEL, NamedFeatures
 from crispgraph.graph.graph import Graph
-
-NODE_LABEL = "node label "
-"""How the name of a one-hot column starts."""
 
 
 def read_tu(stem: str) -> GraphsData:
@@ -37,15 +36,24 @@ def read_tu(stem: str) -> GraphsData:
     features, names = _features(stem, nodes)
     labels = None
     if os.path.exists(path := f"{stem}_graph_labels.txt"):
-        labels = np.array(_table(path, width=1, rows=len(sizes)).body.words(0))
+        labels = _labels(_table(path, width=1, rows=len(sizes)))
     unused = [f"{stem}_edge_{part}.txt" for part in ("labels", "attributes")]
     return GraphsData(
         [Graph(whole[block, block]) for block in blocks],
-        [features[order[block]] for block in blocks],
+        [NamedFeatures.of(features[order[block]], names) for block in blocks],
         names,
         labels,
         [f"{path} is not used." for path in unused if os.path.exists(path)],
     )
+
+
+def _labels(table: Table) -> np.ndarray:
+    words = table.body.words(0)
+    marks = {word for word in set(words) if word.casefold() in MISSING}
+    if marks and all(to_number(word) is not None for word in set(words)):
+        row = min(map(words.index, marks))
+        raise table.error(row, f"{words[row]!r} is no class. Label this graph, or remove it.")
+    return np.array(words)
 
 
 def _features(stem: str, nodes: int) -> tuple[np.ndarray, list[str]]:

@@ -9,6 +9,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike
 from crispgraph.formats.graphs.tables import read_edges
+from crispgraph.formats.graphs.totals import read_above_totals
 from crispgraph.formats.ratings.movielens import CODED_CATEGORIES, read_movielens
 from crispgraph.formats.ratings.reading import ROLES
 from crispgraph.formats.tables.columns import (
@@ -19,7 +20,7 @@ from crispgraph.formats.tables.columns import (
     words_in,
 )
 from crispgraph.formats.tables.numbers import to_number
-from crispgraph.formats.tables.table import Table, read_table
+from crispgraph.formats.tables.table import Table
 from crispgraph.graph.graph import Graph
 
 MOST_CATEGORIES = 100
@@ -54,7 +55,9 @@ def read_side_features(
         return _id_column(cells) is not None and to_number(cells[0] or "unnamed") is None
 
     path = os.fspath(path)
-    table = read_movielens(path) or read_table(path, is_header)
+    table = read_movielens(path) or read_above_totals(
+        path, is_header, lambda cells, _: cells[0] in rated, notes
+    )
     header, filled = table.header, filled_columns(table)
     columns = [c for c in filled if not header or header[c]]
     # Of the likely columns, the ids are in the one that the ratings know best.
