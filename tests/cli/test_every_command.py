@@ -219,9 +219,9 @@ def test_graph_evaluate_counts_as_the_predictions_do(crispgraph, stocked, brief_
     guess = {
         row["id"]: row["label"] for row in json.loads(crispgraph("graph", "predict", *asked).out)
     }
-    rows = [f"n{node},{guess[f'n{node}']},test" for node in (0, 2, 4)] + [
-        "n1,third,test",
-        "n3,odd,train",
+    rows = [f"n{node},{guess[f'n{node}']},test" for node in (40, 42, 44)] + [
+        "n41,third,test",
+        "n43,odd,train",
     ]
     Path("marked.csv").write_text("\n".join(["id,label,split", *rows]))
 
@@ -229,7 +229,7 @@ def test_graph_evaluate_counts_as_the_predictions_do(crispgraph, stocked, brief_
         return crispgraph("graph", "evaluate", *asked, *options, **expected)
 
     said = evaluate("--labels", "marked.csv")
-    scores, classes = json.loads(said.out), len({guess[id] for id in ("n0", "n2", "n4")})
+    scores, classes = json.loads(said.out), len({guess[id] for id in ("n40", "n42", "n44")})
     assert (scores["tested"], scores["accuracy"]) == (4, 0.75)
     assert scores["balanced_accuracy"] == classes / (classes + 1)
     assert "not taught third" in said.err
