@@ -14,13 +14,15 @@ from crispgraph.core.progress import Progress
 from crispgraph.core.writing import PathLike
 from crispgraph.skeleton.body.bones import bones_of
 from crispgraph.skeleton.body.layout import Layout
-from crispgraph.skeleton.body.layouts import resolve_layout
-from crispgraph.skeleton.data.clips import as_clips, check_values, namer
+from crispgraph.skeleton.data.clip import Clip, times_of
+from crispgraph.skeleton.data.clips import Namer, as_sequence, checked_times, namer
+from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.learning.holdout import choose_held_out
 from crispgraph.skeleton.learning.recipes import Recipe, resolve_recipe
 from crispgraph.skeleton.learning.trainer import Fitted, Trainer
 from crispgraph.skeleton.live.stream import Stream
 from crispgraph.skeleton.model.clip_model import Clips, Sources
+from crispgraph.skeleton.model.training_intake import take_in
 from crispgraph.skeleton.recognizer import Recognizer
 from crispgraph.skeleton.scoring.metrics import scores
 from crispgraph.training.checkpoint import Checkpoint
@@ -33,13 +35,13 @@ CURVE_POINTS = 50
 class SkeletonClassifier(ClassifierMixin, BaseEstimator):
     """A small recogniser of gestures and actions, with crisp learned connectivity.
 
-    Clips are a list of arrays (frames, joints, 2 or 3) of any lengths. NaN means that a joint was
-    not seen, and a second person's joints follow the first's.
+    Clips are a list of arrays (frames, joints, 2 or 3) of any lengths. A joint that is NaN, masked,
+    all 0 or all −1 was not seen, and a second person's joints follow the first's.
 
     Args:
         recipe: "default", "tiny", "paper" or a `Recipe`.
         layout: a `Layout`, the name of a built-in one, a layout file, or a list of bones as pairs
-            of joint indices. Without one, bones are inferred from the clips.
+            of joint indices. Without one, that of the clips is used, or bones are inferred.
         random_state: the seed. The same seed gives the same model.
         mirror: also learn each clip's mirror image, for left-handers. It merges classes that are
             each other's mirror image, such as swipes to the left and to the right.
@@ -67,8 +69,8 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(
         self,
-        clips: Clips,
-        labels: Sequence,
+        clips: Clips | Dataset,
+        labels: Sequence | None = None,
         groups: Sequence | None = None,
         *,
         times: Sequence[np.ndarray] | None = None,
@@ -80,6 +82,8 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         """Rehearse without a fifth of the clips, calibrate on those, then learn from all.
 
         Args:
+            clips: a list of clips, or a `Dataset`. That gives the arguments left out, its layout
+                and its reading options. Its test split is never used, nor counted in positions.
             groups: who performed each clip. Whole groups are then held out.
             times: each clip's frame times in seconds, so that streams know the frame rate.
             validation: the positions of the clips to hold out, in place of a random choice.
@@ -88,15 +92,27 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
             checkpoint: a file that keeps the state of long training, from which the same call
                 resumes. It is removed at the end.
         """
-        recipe, name = resolve_recipe(self.recipe), namer(sources)
+        recipe, own, reading = resolve_recipe(self.recipe), None, {}
         if self.mirror and not recipe.variation:
             raise InputError(f"The recipe {recipe.name} has no augmentation, so it cannot mirror.")
-        arrays = as_clips(clips, name, shape=None)
-        _check_lengths(len(arrays), labels=labels, groups=groups, times=times)
-        classes, targets = encode_all(_in_one_type(labels), len(arrays), "clip")
-        check_values(arrays, name)
+        if isinstance(clips, Dataset):
+            data = clips.part("train", "validation")
+            clips, own, reading = data.clips, data.layout, dict(data.reading)
+            labels = data.labels if labels is None else labels
+            groups = data.subjects if groups is None else groups
+            times, sources = data.times if times is None else times, sources or data.sources
+            if validation is None:
+                validation = [
+                    i for i, s in enumerate(data.splits or ()) if s == "validation"
+                ] or None
+        elif labels is None:
+            raise InputError("The clips have no labels. Give one a clip, or give a Dataset.")
+        given, name = as_sequence(clips), namer(sources)
+        _check_lengths(len(given), labels=labels, groups=groups, times=times)
+        classes, targets = encode_all(_in_one_type(labels), len(given), "clip")
+        arrays, layout = take_in(given, self.layout, own, name)
+        times = _times(given, times, name)
         joints, dimensions = arrays[0].shape[1:]
-        layout = resolve_layout(self.layout, joints) or Layout.numbered(joints)
 
         seed = int(check_random_state(self.random_state).randint(2**31))
         if validation is None:
@@ -128,6 +144,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
             dimensions,
             fitted.readout,
             fitted.profile,
+            reading,
             training={
                 "recipe": recipe.name,
                 "clips": len(arrays),
@@ -148,6 +165,9 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
 
     def transform(self, clips: Clips) -> np.ndarray:
         return self._trained.transform(clips)
+
+    def read(self, path: PathLike, **options: Any) -> Clip:
+        return self._trained.read(path, **options)
 
     def stream(self, **options: Any) -> Stream:
         return self._trained.stream(**options)
@@ -195,6 +215,15 @@ def _check_lengths(clips: int, **lists: Sequence | None) -> None:
     for what, values in lists.items():
         if values is not None and len(values) != clips:
             raise InputError(f"There are {clips} clips but {len(values)} {what}. Give one a clip.")
+
+
+def _times(clips: Sequence, times: Sequence | None, name: Namer) -> list[np.ndarray] | None:
+    """Those given, or else those that every clip carries."""
+    if times is None:
+        times = [times_of(clip) for clip in clips]
+        if any(stamps is None for stamps in times):
+            return None
+    return [checked_times(times[i], len(clip), name(i)) for i, clip in enumerate(clips)]
 
 
 def _with_bones(layout: Layout, fitted: Fitted) -> Layout:

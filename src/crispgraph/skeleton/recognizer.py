@@ -1,6 +1,6 @@
 """A trained skeleton model. It predicts with NumPy alone."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import PathLike
 from crispgraph.nn.wiring import is_crisp
 from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.data.clip import Clip
 from crispgraph.skeleton.live.stream import Stream
 from crispgraph.skeleton.model.clip_model import ClipModel
 from crispgraph.skeleton.model.network import Network
@@ -25,12 +26,22 @@ class Recognizer(ClipModel):
     """What `crispgraph.load` returns and `SkeletonClassifier` wraps.
 
     Attributes:
-        reading: the options with which the training files were read.
         training: the recipe, losses and held-out scores of the training run.
     """
 
-    reading: dict[str, Any] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)
+
+    def read(self, path: PathLike, **options: Any) -> Clip:
+        """A recording, read as the training files were, but for these reading options."""
+        from crispgraph.formats.skeletons.clips import read_clip
+        from crispgraph.formats.skeletons.options import Expectation
+
+        expect = Expectation(self.layout, self.dimensions)
+        return read_clip(path, expect=expect, **self.reading | options)
+
+    def with_reading(self, **options: Any) -> "Recognizer":
+        """The same model with some other reading options, such as `window=0`."""
+        return replace(self, reading=self.reading | options) if options else self
 
     def stream(self, **options: Any) -> Stream:
         """A detector of gestures in live frames; see `Stream` for the options."""
@@ -113,6 +124,8 @@ class Recognizer(ClipModel):
         self.profile.check(classes)
         if not (
             isinstance(self.reading, dict)
+            and type(self.window) is int
+            and 0 <= self.window < 2**63
             and isinstance(self.training, dict)
             and type(self.network.classes) is int
             and self.network.classes == classes
@@ -124,6 +137,6 @@ class Recognizer(ClipModel):
             and all((abs(array) < LARGEST_WEIGHT).all() for array in self.network.weights.values())
         ):
             raise ValueError("its parts do not fit together")
-        trial = self._outputs([np.ones((1, len(self.layout.joints), self.dimensions))], None)
-        if len(trial[1]) < classes or not np.isfinite(self.readout.familiarity(*trial)):
+        trial = [np.ones((1, len(self.layout.joints), self.dimensions))]
+        if self.predict_proba(trial).size < classes or not np.isfinite(self.familiarity(trial)):
             raise ValueError("its weights give no probabilities")

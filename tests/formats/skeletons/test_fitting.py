@@ -8,31 +8,32 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.clips import read_clip
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions, select
-from crispgraph.formats.skeletons.unseen import mark_unseen
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.body.layouts import BUILT_IN, HAND
+from crispgraph.skeleton.body.unseen import mark_unseen
 
 
-def test_zeros_are_unseen(hand, write):
+def test_zeros_and_minus_ones_are_unseen(hand, write):
     clip = hand()
     clip[3, 0] = clip[5] = clip[:, 8] = 0
     clip[7, 2, 1] = np.nan
     expected = np.where((clip == 0).all(-1, keepdims=True), np.nan, clip)
-    expected[7, 2] = np.nan
+    clip[9] = -1
+    expected[7, 2] = expected[9] = np.nan
     assert_array_equal(read_clip(write("c.npy", clip)), expected)
 
 
 @pytest.mark.parametrize(("joints", "root"), [(21, 0), (13, 0), (13, 5)])
 def test_a_root_at_the_origin_is_seen(hand, write, joints, root):
     clip = hand()[:, :joints] - hand()[:, [root]]
-    clip[4] = clip[:, 8] = 0
+    clip[4], clip[6], clip[:, 8] = 0, -1, 0
     data = read_dataset(write("c.npy", clip))
     expected = clip.copy()
-    expected[4] = expected[:, 8] = np.nan
+    expected[[4, 6]] = expected[:, 8] = np.nan
     assert data.layout.origins == (root,)
     assert_array_equal(data.clips[0], expected)
     stored = Layout.from_dict(data.layout.to_dict())
-    assert_array_equal([mark_unseen(frame, stored) for frame in clip], expected)
+    assert_array_equal(mark_unseen(np, clip, stored), expected)
 
 
 def test_a_root_that_one_clip_never_sees_is_unseen(hand, write, tmp_path):

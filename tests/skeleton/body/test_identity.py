@@ -3,11 +3,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from crispgraph.skeleton.body.identity import IdentityKeeper, keep_identities
+from crispgraph.skeleton.body.identity import keep_identities, keep_identities_in
+from crispgraph.skeleton.body.order import fresh_order, keep_order
 
 
 def flat(people):
-    return people.reshape(len(people), -1, 2)
+    return people.reshape(len(people), -1, 2).astype(np.float32)
+
+
+def followed(clip, people):
+    memory, frames = fresh_order(1, people, *clip.shape[1:]), []
+    assert not any(values.any() for values in memory.values())
+    for frame in clip:
+        frame, memory = keep_order(np, memory, frame[None], people)
+        assert all(v.dtype == np.float32 and np.isfinite(v).all() for v in memory.values())
+        frames.append(frame[0])
+    return np.stack(frames)
 
 
 @given(st.integers(0, 1000), st.integers(2, 4))
@@ -39,7 +50,8 @@ def test_a_newcomer_takes_the_free_slot():
         ((nobody, near), (near, nobody)),
     ]:
         assert_array_equal(
-            keep_identities(flat(np.array([(near, nobody), seen])), 2)[1], np.vstack(expected)
+            keep_identities(flat(np.array([(near, nobody), seen])), 2)[1],
+            np.vstack(expected, dtype=np.float32),
         )
 
 
@@ -52,8 +64,17 @@ def test_the_quick_test_for_whole_clips_agrees_with_following_each_frame():
             clip[5:] = clip[5:, ::-1].copy()
         if trial % 5 == 0:
             clip[:, trial % 2] = clip[3] = np.nan
-        clip, keeper = clip.reshape(8, 8, 3), IdentityKeeper(2)
-        expected = np.stack([keeper.assign(frame) for frame in clip])
+        clip = clip.reshape(8, 8, 3).astype(np.float32)
+        expected = followed(clip, 2)
         np.testing.assert_array_equal(keep_identities(clip, 2), expected)
         changed += not np.array_equal(clip, expected, equal_nan=True)
     assert 30 < changed < 100
+
+
+def test_clips_side_by_side_are_followed_as_each_alone():
+    random = np.random.default_rng(0)
+    clips = [random.normal(size=(n, 12, 2)).astype(np.float32) for n in (5, 9, 1, 9, 3)]
+    for clip in clips:
+        clip[random.random(clip.shape[:2]) < 0.4] = np.nan
+    for clip, found in zip(clips, keep_identities_in(clips, 3), strict=True):
+        assert_array_equal(found, followed(clip, 3))

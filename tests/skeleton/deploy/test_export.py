@@ -22,7 +22,7 @@ def awkward_clips(clip):
     generator = np.random.default_rng(0)
     without_thumb, late = clip.copy(), clip.copy()
     without_thumb[:, 1:5], late[:-1] = np.nan, np.nan
-    yield np.zeros_like(clip)
+    yield from (np.nan_to_num(without_thumb, nan=mark) for mark in (0, -1))
     yield np.tile(clip, (1000, 1, 1))
     yield np.tile(without_thumb, (1000, 1, 1))
     long = np.repeat(clip, 50_000 // len(clip), axis=0)

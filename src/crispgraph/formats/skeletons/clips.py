@@ -1,9 +1,7 @@
 """Reading one clip."""
 
 import os
-from typing import Any
-
-import numpy as np
+from typing import Any, cast
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike
@@ -11,15 +9,17 @@ from crispgraph.formats.skeletons.folders import files_of_clip
 from crispgraph.formats.skeletons.loading import Loading
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions
 from crispgraph.formats.skeletons.take import Entry
+from crispgraph.skeleton.data.clip import Clip
 from crispgraph.skeleton.data.dataset import Recording
 
 
-def read_clip(path: PathLike, *, expect: Expectation | None = None, **options: Any) -> np.ndarray:
+def read_clip(path: PathLike, *, expect: Expectation | None = None, **options: Any) -> Clip:
     """A file, or a folder with one file a frame, as float32 (frames, joints, 2 or 3).
 
-    NaN means not seen. `options` are the fields of `ReadOptions`.
+    NaN means not seen. The array carries its `layout` and `times`, so a model matches its joints by
+    name. `options` are the fields of `ReadOptions`.
     """
-    return read_recording(path, expect=expect, **options).frames
+    return cast(Clip, read_recording(path, expect=expect, **options).frames)
 
 
 def read_recording(
@@ -34,4 +34,5 @@ def read_recording(
             f"{path} holds {len(takes)} clips. Read it as a data set, or give a single clip."
         )
     [take] = takes
-    return Recording(take.values, take.times, [], take.source, take.subject, take.split)
+    frames = Clip(take.values, loading.layout, take.times)
+    return Recording(frames, take.times, [], take.source, take.subject, take.split)

@@ -22,6 +22,7 @@ from crispgraph.formats.skeletons.options import Expectation, ReadOptions, liste
 from crispgraph.formats.skeletons.store import is_store, read_store
 from crispgraph.formats.skeletons.take import Log, Take
 from crispgraph.formats.words import word_key
+from crispgraph.skeleton.data.clip import Clip
 from crispgraph.skeleton.data.dataset import Dataset, Recording, Span
 
 
@@ -53,7 +54,7 @@ def dataset_of(takes: list[Take], loading: Loading) -> Dataset:
     log, expect, recordings = loading.log, loading.expect, []
     if untrimmed := any(take.marks is not None for take in takes):
         spans = [spans_of(take, log) for take in takes]
-        recordings = _recordings(takes, spans, log)
+        recordings = _recordings(takes, spans, loading)
         takes = [cut(take, span) for take, own in zip(takes, spans, strict=True) for span in own]
     takes = _labelled(takes, log)
     loading.finish(takes)
@@ -114,16 +115,20 @@ def read_untrimmed(
     takes = loading.load(entries, progress)
     spans = [spans_of(take, loading.log) for take in takes]
     loading.finish(takes)
-    return _recordings(takes, spans, loading.log)
+    return _recordings(takes, spans, loading)
 
 
-def _recordings(takes: list[Take], spans: list[list[Span]], log: Log) -> list[Recording]:
-    spelling = _spellings([span.label for own in spans for span in own], log)
+def _recordings(takes: list[Take], spans: list[list[Span]], loading: Loading) -> list[Recording]:
+    spelling = _spellings([span.label for own in spans for span in own], loading.log)
     spelled = [[span._replace(label=spelling[span.label]) for span in own] for own in spans]
     return [
-        Recording(take.values, take.times, own, take.source, take.subject, take.split)
+        Recording(_clip(take, loading), take.times, own, take.source, take.subject, take.split)
         for take, own in zip(takes, spelled, strict=True)
     ]
+
+
+def _clip(take: Take, loading: Loading) -> Clip:
+    return Clip(take.values, loading.layout, take.times)
 
 
 def _labelled(takes: list[Take], log: Log) -> list[Take]:
@@ -162,7 +167,7 @@ def _dataset(takes: list[Take], loading: Loading) -> Dataset:
     spelling = _spellings(subjects, loading.log)
     times = [take.times for take in takes if take.times is not None]
     return Dataset(
-        clips=[take.values for take in takes],
+        clips=[_clip(take, loading) for take in takes],
         labels=[take.label or "" for take in takes],
         sources=[take.source for take in takes],
         subjects=[spelling[name] for name in subjects] if len(subjects) == len(takes) else None,

@@ -6,16 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.matching import ABSENT, choose_layout, positions
+from crispgraph.formats.skeletons.matching import choose_layout
 from crispgraph.formats.skeletons.options import MAX_PEOPLE, Expectation, ReadOptions
 from crispgraph.formats.skeletons.take import Log, Take
-from crispgraph.formats.skeletons.unseen import blank_unseen, blank_unsure, find_origins
-from crispgraph.skeleton.body.identity import keep_identities
+from crispgraph.formats.skeletons.unseen import blank_unsure
+from crispgraph.skeleton.body.identity import keep_identities_in, presence, seat
 from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.origins import find_origins
+from crispgraph.skeleton.body.positions import ABSENT, positions
+from crispgraph.skeleton.body.unseen import mark_unseen, may_hide_unseen
 from crispgraph.skeleton.data.clips import LARGEST_COORDINATE
 
 # A third person who is there for less of a clip than this is a passer-by or a false detection.
 _LASTING_SHARE = 0.25
+# Where a format's zeros are real, they are moved by this, so that nothing takes them for unseen.
+_OFF_ZERO = 1e-12
+_TAKES_AT_ONCE = 512
 
 
 def fit_takes(
@@ -34,17 +40,16 @@ def fit_takes(
     with np.errstate(over="ignore"):
         takes = log.keep(aligner.align, takes)
     person = aligner.person
-    if person.origins is None:
-        firsts = [take.values[:, 0] for take in takes if not take.zeros_are_real]
-        person = replace(person, origins=find_origins(firsts, person))
-
-    def blank(take: Take) -> None:
-        if not blank_unseen(take.values, person, take.zeros_are_real):
-            raise take.nothing_seen()
-
-    takes = log.keep(blank, takes)
+    if not expect and person.origins is None:
+        person = replace(person, origins=find_origins([t.values[:, 0] for t in takes], person))
+    takes = log.keep(lambda take: _blank_unseen(take, person), takes)
     people = layout.people if expect else options.people or max(layout.people, _people_in(takes))
     crowded = [take.source for take in takes if _seat(take, people)]
+    for start in range(0, len(takes), _TAKES_AT_ONCE):
+        some = takes[start : start + _TAKES_AT_ONCE]
+        ordered = keep_identities_in([take.values for take in some], people)
+        for take, own in zip(some, ordered, strict=True):
+            take.values = own
     if crowded:
         log.notes.append(
             f"More than {people} people or hands appear in {len(crowded)} clips, such as "
@@ -124,16 +129,24 @@ class _Aligner:
         return people
 
 
-def _presence(values: np.ndarray) -> np.ndarray:
-    """(frames, people): how many joints of each are seen."""
-    return (~np.isnan(values[..., 0])).sum(axis=2)
+def _blank_unseen(take: Take, person: Layout) -> None:
+    points = take.values.reshape(-1, *take.values.shape[2:])
+    if take.zeros_are_real:
+        points[~points.any(axis=-1), 0] = _OFF_ZERO
+    if not points.size:
+        raise take.nothing_seen()
+    if may_hide_unseen([points], person) or np.isnan(points).any():
+        points = mark_unseen(np, points, person)
+        if np.isnan(points[..., 0]).all():
+            raise take.nothing_seen()
+    take.values = points.reshape(take.values.shape)
 
 
 def _people_in(takes: list[Take]) -> int:
     people = 1
     for take in takes:
         if take.values.shape[1] > people:
-            counts = (_presence(take.values) > 0).sum(axis=1)
+            counts = (presence(take.values) > 0).sum(axis=1)
             counts = np.sort(counts[counts > 0])[::-1]
             people = max(people, min(counts[0], 2), counts[int(len(counts) * _LASTING_SHARE)])
     return min(int(people), MAX_PEOPLE)
@@ -141,25 +154,12 @@ def _people_in(takes: list[Take]) -> int:
 
 def _seat(take: Take, people: int) -> bool:
     """Give each of `people` a block of joints. Was somebody left out?"""
-    frames, found, joints, dimensions = take.values.shape
-    if found == people == 1:
-        take.values = take.values[:, 0]
-        return False
-    seats = max(found, people)
-    values = np.full((frames, seats, joints, dimensions), np.nan, np.float32)
-    values[:, :found] = take.values
-    if found > 1:
-        values = keep_identities(values.reshape(frames, -1, dimensions), seats).reshape(
-            values.shape
-        )
-    presence = _presence(values)
-    ranking = np.argsort(-presence.sum(axis=0), kind="stable")
-    kept = values[:, np.sort(ranking[:people])]
-    if (presence > 0).sum(axis=1).max() <= people < seats:
-        # Never more at once than there are seats: those who come later take the free ones.
-        order = np.argsort(presence == 0, axis=1, kind="stable")[:, :people, None, None]
-        kept = np.take_along_axis(values, order, axis=1).reshape(frames, -1, dimensions)
-        take.values = keep_identities(kept, people)
-        return False
-    take.values = kept.reshape(frames, -1, dimensions)
-    return seats > people
+    values, crowded = take.values, False
+    frames, found, joints, dimensions = values.shape
+    if found > people:
+        values, crowded = seat(values, people)
+    elif found < people:
+        values = np.full((frames, people, joints, dimensions), np.nan, np.float32)
+        values[:, :found] = take.values
+    take.values = values.reshape(frames, -1, dimensions)
+    return crowded

@@ -8,8 +8,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.unseen import mark_unseen
 from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.unseen import mark_unseen
 
 LONGEST_LINE = 1 << 20
 _FRAME_KEYS = ("joints", "landmarks", "keypoints", "frame")
@@ -61,7 +61,7 @@ def _pose(joints: Any, layout: Layout, dimensions: int) -> np.ndarray:
         raise InputError(f"Its frame has more than {per_person * layout.people} joints.")
     pose = np.full((layout.people, layout.joints_per_person, dimensions), np.nan)
     pose[: len(people)] = people[:, list(layout.picked or range(per_person))]
-    return mark_unseen(pose.reshape(-1, dimensions), layout)
+    return mark_unseen(np, pose.reshape(1, -1, dimensions).astype(np.float32), layout)[0]
 
 
 def _point(joint: Any, dimensions: int) -> list:

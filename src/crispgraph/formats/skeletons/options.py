@@ -10,6 +10,7 @@ from typing import Any
 
 from crispgraph.core.errors import InputError
 from crispgraph.skeleton.body.layout import Layout, name_key
+from crispgraph.skeleton.body.layout import listed as listed
 from crispgraph.skeleton.body.layouts import BUILT_IN, LayoutSpec, resolve_layout
 
 MAX_PEOPLE = 16
@@ -150,9 +151,3 @@ def chosen_columns(
         if for_model:
             return None
         raise
-
-
-def listed(names: Sequence[str], most: int = 6) -> str:
-    """The first few names, for a message."""
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

@@ -92,7 +92,7 @@ def _open(path: str) -> Dataset:
             raise ValueError("its times are not finite")
         times = np.split(stamps, np.cumsum(stops - starts)[:-1])
     return Dataset(
-        StoredClips(frames, spans),
+        StoredClips(frames, spans, layout, times),
         **texts,
         layout=layout,
         times=times,

@@ -81,7 +81,7 @@ def equal_clips(clips: Sequence[np.ndarray]) -> list[list[int]]:
 def odd_clips(data: Dataset) -> dict[int, list[str]]:
     """Clips that are unlike the rest in a way that points to a fault in recording."""
     people = data.layout.people if data.layout else 1
-    persons = [clip.reshape(len(clip), people, -1, clip.shape[-1]) for clip in data.clips]
+    persons = [np.asarray(c).reshape(len(c), people, -1, c.shape[-1]) for c in data.clips]
     sizes = np.array([_size(clip) for clip in persons])
     unseen = np.array([np.isnan(clip).mean() for clip in data.clips])
     lengths = defaultdict(list)

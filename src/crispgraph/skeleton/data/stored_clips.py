@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.data.clip import Clip
 
 CLIPS_BETWEEN_RELEASES = 256
 
@@ -56,8 +58,15 @@ class StoredClips(Sequence[np.ndarray]):
         spans: (clips, 3); each clip's first frame, the one after its last, and its checksum.
     """
 
-    def __init__(self, frames: MappedFrames, spans: np.ndarray) -> None:
-        self.frames, self.spans = frames, spans
+    def __init__(
+        self,
+        frames: MappedFrames,
+        spans: np.ndarray,
+        layout: Layout | None = None,
+        times: Sequence[np.ndarray] | None = None,
+    ) -> None:
+        self.frames, self.spans, self.layout = frames, spans, layout
+        self.times = np.fromiter([None] * len(spans) if times is None else times, object)
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -65,8 +74,8 @@ class StoredClips(Sequence[np.ndarray]):
     def __getitem__(self, chosen: Any) -> Any:
         spans = self.spans[chosen]
         if spans.ndim == 1:
-            return self.frames.clip(*spans.tolist())
-        return StoredClips(self.frames, spans)
+            return Clip(self.frames.clip(*spans.tolist()), self.layout, self.times[chosen])
+        return StoredClips(self.frames, spans, self.layout, self.times[chosen])
 
     @property
     def shape(self) -> tuple[int]:

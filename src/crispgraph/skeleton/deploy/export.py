@@ -7,29 +7,62 @@ import onnx
 
 from crispgraph.core.file_kinds import ONNX
 from crispgraph.core.writing import PathLike, write_atomically
+from crispgraph.skeleton.body.order import Memory, fresh_order, keep_order
+from crispgraph.skeleton.body.unseen import mark_unseen
 from crispgraph.skeleton.deploy.onnx_graph import OnnxGraph, Value
 from crispgraph.skeleton.model.chunking import chunk_means
 from crispgraph.skeleton.model.clip_model import ClipModel
+from crispgraph.skeleton.model.long_clips import window_count, window_starts
+
+OUTPUTS = ("probabilities", "gesture_score", "familiarity", "embedding")
 
 
 def export_onnx(model: ClipModel, path: PathLike) -> None:
-    """Input `clip`: float32 (frames, joints, coordinates), NaN where a joint is not seen.
+    """Input `clip`: float32 (frames, joints, coordinates), as a tracker gives them.
 
     Outputs: `probabilities` (classes,), `gesture_score` (1,), `familiarity` (1,) and `embedding`.
     """
-    xp, network, readout = OnnxGraph(), model.network, model.readout
-    frame = len(model.layout.joints), model.dimensions
-    clip = Value(xp, "clip", np.zeros((50, *frame), np.float32))
-    used = xp.take(clip, network.anatomy.joints, axis=1)
-    means = chunk_means(xp, used, network.chunks, network.anatomy.closeness)
-    embeddings, outputs = network.bind(xp)(xp.permute_dims(means, (2, 1, 0))[..., None])
-    results = {
-        "probabilities": readout.probabilities(outputs, xp)[:, 0],
-        "gesture_score": readout.gesture_score(outputs, xp),
-        "familiarity": readout.familiarity(embeddings, outputs, xp),
-        "embedding": embeddings[:, 0],
-    }
-    graph = xp.model(clip, ["frames", *frame], results)
+    xp, frame = OnnxGraph(), model.intake.shape
+    clip = xp.input("clip", np.ones((7, *frame), np.float32), ["frames", *frame])
+    clip = _in_order(xp, mark_unseen(xp, clip, model.layout), model.layout.people)
+    used = xp.take(clip, model.network.anatomy.joints, axis=1)
+    results = (_over_windows if model.window else _outputs)(xp, model, used)
+    graph = xp.model(dict(zip(OUTPUTS, results, strict=True)))
     described = {"labels": model.classes_.tolist(), "layout": model.layout.to_dict()}
     onnx.helper.set_model_props(graph, {key: json.dumps(value) for key, value in described.items()})
     write_atomically(path, graph.SerializeToString(), ONNX)
+
+
+def _in_order(xp: OnnxGraph, clip: Value, people: int) -> Value:
+    def step(memory: Memory, frame: Value) -> tuple[list[Value], Memory]:
+        frames, memory = keep_order(xp, memory, frame[None], people)
+        return [frames[0]], memory
+
+    return clip if people == 1 else xp.scan(step, fresh_order(1, people, *clip.shape[1:]), clip)[0]
+
+
+def _outputs(xp: OnnxGraph, model: ClipModel, used: Value) -> list[Value]:
+    network, readout = model.network, model.readout
+    means = chunk_means(xp, used, network.chunks, network.anatomy.closeness)
+    embeddings, outputs = network.bind(xp)(xp.permute_dims(means, (2, 1, 0))[..., None])
+    return [
+        readout.probabilities(outputs, xp)[:, 0],
+        readout.gesture_score(outputs, xp),
+        readout.familiarity(embeddings, outputs, xp),
+        embeddings[:, 0],
+    ]
+
+
+def _over_windows(xp: OnnxGraph, model: ClipModel, used: Value) -> list[Value]:
+    """The mean of the outputs over the windows in which something is seen."""
+    frames = xp.sum(xp.ones_like(used[:, 0, 0]), axis=0)
+    count = window_count(xp, frames, model.window)
+    bounds = window_starts(xp, xp.count_to(count)[:, None] + np.arange(2), frames, count)
+
+    def step(memory: Memory, own: Value) -> tuple[list[Value], Memory]:
+        window = xp.between(used, own)
+        seen = xp.astype(~xp.isnan(window[..., :1]), window.dtype)
+        return [xp.max(seen, axis=(0, 1)), *_outputs(xp, model, window)], memory
+
+    seen, *results = xp.scan(step, {}, bounds)
+    return [xp.sum(one * seen, axis=0) / xp.sum(seen, axis=0) for one in results]

@@ -4,6 +4,7 @@ Every value carries an example, worked out in NumPy, from which its shape is kno
 vary in length as long as the code never reads that length.
 """
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,6 +14,8 @@ from onnx import helper, numpy_helper
 
 OPSET = 18
 _END = np.iinfo(np.int64).max
+
+Step = Callable[[dict[str, "Value"], "Value"], tuple[Sequence["Value"], dict[str, "Value"]]]
 
 
 def _operator(kind: str, function: np.ufunc, reflected: bool = False) -> Callable[..., "Value"]:
@@ -71,6 +74,30 @@ class Value:
     __mul__, __rmul__ = _operator("Mul", np.multiply), _operator("Mul", np.multiply, True)
     __truediv__, __rtruediv__ = _operator("Div", np.divide), _operator("Div", np.divide, True)
     __matmul__, __rmatmul__ = _operator("MatMul", np.matmul), _operator("MatMul", np.matmul, True)
+    __lt__, __le__ = _operator("Less", np.less), _operator("LessOrEqual", np.less_equal)
+    __gt__, __ge__ = _operator("Greater", np.greater), _operator("GreaterOrEqual", np.greater_equal)
+    __and__ = __rand__ = _operator("And", np.logical_and)
+    __or__ = __ror__ = _operator("Or", np.logical_or)
+    __eq__ = _operator("Equal", np.equal)  # type: ignore[assignment]
+
+    def __ne__(self, other: Any) -> "Value":  # type: ignore[override]
+        return ~(self == other)
+
+    def __invert__(self) -> "Value":
+        return self.graph.apply("Not", np.logical_not, self)
+
+    def __bool__(self) -> bool:
+        raise TypeError("A graph cannot branch on a value in Python. Use `where`.")
+
+
+def _operand(constant: Any) -> np.ndarray:
+    array = np.asarray(constant)
+    return array if array.dtype == bool else array.astype(np.float32)
+
+
+def _described(value: Value, shape: Sequence[Any]) -> onnx.ValueInfoProto:
+    kind = helper.np_dtype_to_tensor_dtype(value.dtype)
+    return helper.make_tensor_value_info(value.name, kind, shape)
 
 
 class OnnxGraph:
@@ -79,26 +106,68 @@ class OnnxGraph:
     def __init__(self) -> None:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: dict[bytes, onnx.TensorProto] = {}
+        self._inputs: list[onnx.ValueInfoProto] = []
+        self._numbers = itertools.count()
 
-    def model(self, given: Value, shape: list[Any], outputs: dict[str, Value]) -> onnx.ModelProto:
-        """The graph from one float32 input, whose `shape` names the axis that varies."""
-        named = [helper.make_node("Identity", [out.name], [name]) for name, out in outputs.items()]
-        first, *last = (
-            helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, sizes)
-            for name, sizes in [(given.name, shape), *((n, v.shape) for n, v in outputs.items())]
-        )
+    def input(self, name: str, example: np.ndarray, shape: Sequence[Any] | None = None) -> Value:
+        """The graph's next input. A `shape` names the axes that vary."""
+        value = Value(self, name, example)
+        self._inputs.append(_described(value, shape or value.shape))
+        return value
+
+    def model(self, outputs: dict[str, Value]) -> onnx.ModelProto:
+        last = [self._output(name, value) for name, value in outputs.items()]
         constants = list(self._constants.values())
-        graph = helper.make_graph(self._nodes + named, "recogniser", [first], last, constants)
+        graph = helper.make_graph(self._nodes, "recogniser", self._inputs, last, constants)
         versions = [helper.make_opsetid("", OPSET)]
         return helper.make_model_gen_version(
             graph, opset_imports=versions, producer_name="crispgraph"
         )
 
+    def subgraph(
+        self, body: Callable[..., Sequence[Value]], *examples: np.ndarray
+    ) -> tuple[onnx.GraphProto, Sequence[Value]]:
+        """What `body` does to inputs like these, and its results. It may use outer values."""
+        outer, self._nodes = self._nodes, []
+        inputs = [Value(self, self._name("given"), example) for example in examples]
+        results = body(*inputs)
+        last = [self._output(self._name("result"), value) for value in results]
+        first = [_described(value, value.shape) for value in inputs]
+        nodes, self._nodes = self._nodes, outer
+        return helper.make_graph(nodes, self._name("body"), first, last), results
+
+    def scan(self, step: Step, memory: dict[str, Any], rows: Value) -> list[Value]:
+        """The outputs of `outputs, memory = step(memory, row)` for row after row, stacked."""
+
+        def body(*given: Value) -> list[Value]:
+            outputs, after = step(dict(zip(memory, given, strict=False)), given[-1])
+            return [*(after[name] for name in memory), *outputs]
+
+        graph, results = self.subgraph(body, *memory.values(), rows.example[0])
+        examples = [one.example for one in results[: len(memory)]]
+        examples += [np.stack([one.example] * rows.shape[0]) for one in results[len(memory) :]]
+        found = self.nodes("Scan", examples, *memory.values(), rows, body=graph, num_scan_inputs=1)
+        return found[len(memory) :]
+
     def node(self, kind: str, example: np.ndarray, *inputs: Any, **attributes: Any) -> Value:
+        return self.nodes(kind, [example], *inputs, **attributes)[0]
+
+    def nodes(
+        self, kind: str, examples: Sequence[np.ndarray], *inputs: Any, **attributes: Any
+    ) -> list[Value]:
+        """One node with an output for each example."""
         names = [one.name if isinstance(one, Value) else self._constant(one) for one in inputs]
-        name = f"{kind.lower()}_{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, names, [name], name, **attributes))
-        return Value(self, name, np.asarray(example))
+        values = [Value(self, self._name(kind.lower()), np.asarray(one)) for one in examples]
+        made = [value.name for value in values]
+        self._nodes.append(helper.make_node(kind, names, made, made[0], **attributes))
+        return values
+
+    def _name(self, stem: str) -> str:
+        return f"{stem}_{next(self._numbers)}"
+
+    def _output(self, name: str, value: Value) -> onnx.ValueInfoProto:
+        self._nodes.append(helper.make_node("Identity", [value.name], [name]))
+        return _described(Value(self, name, value.example), value.shape)
 
     def _constant(self, array: np.ndarray) -> str:
         tensor = numpy_helper.from_array(
@@ -109,9 +178,7 @@ class OnnxGraph:
         return tensor.name
 
     def apply(self, kind: str, function: Callable[..., np.ndarray], *operands: Any) -> Value:
-        inputs = [
-            one if isinstance(one, Value) else np.asarray(one, np.float32) for one in operands
-        ]
+        inputs = [one if isinstance(one, Value) else _operand(one) for one in operands]
         examples = [one.example if isinstance(one, Value) else one for one in inputs]
         return self.node(kind, function(*examples), *inputs)
 
@@ -119,12 +186,14 @@ class OnnxGraph:
     sqrt, isnan = _elementwise("Sqrt", np.sqrt), _elementwise("IsNaN", np.isnan)
     maximum, where = _elementwise("Max", np.maximum), _elementwise("Where", np.where)
     sum, max = _reduction("ReduceSum", np.sum), _reduction("ReduceMax", np.max)
-    mean = _reduction("ReduceMean", np.mean)
+    mean, min = _reduction("ReduceMean", np.mean), _reduction("ReduceMin", np.min)
+    minimum, floor = _elementwise("Min", np.minimum), _elementwise("Floor", np.floor)
+    round = _elementwise("Round", np.round)
     arange, asarray = staticmethod(np.arange), staticmethod(np.asarray)
 
     def clip(self, values: Value, low: float, high: float | None) -> Value:
         values = self.maximum(values, low)
-        return values if high is None else self.apply("Min", np.minimum, values, high)
+        return values if high is None else self.minimum(values, high)
 
     def zeros_like(self, values: Value) -> Value:
         shape = self.node("Shape", np.array(values.shape), values)
@@ -146,6 +215,17 @@ class OnnxGraph:
 
     def take(self, values: Value, indices: np.ndarray, axis: int) -> Value:
         return self.node("Gather", values.example.take(indices, axis), values, indices, axis=axis)
+
+    def between(self, values: Value, bounds: Value) -> Value:
+        """The rows from `bounds[0]` up to `bounds[1]`."""
+        ends = self.astype(bounds, np.dtype(np.int64))
+        example = values.example[slice(*ends.example)]
+        return self.node("Slice", example, values, ends[:1], ends[1:], np.array([0]))
+
+    def count_to(self, stop: Value) -> Value:
+        """`arange`, up to a number that the graph works out."""
+        example, (zero, one) = np.arange(float(stop.example), dtype=np.float32), _operand([0, 1])
+        return self.node("Range", example, np.asarray(zero), stop, np.asarray(one))
 
     def broadcast_to(self, constant: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         """Left to the node that takes it, so that the file holds it once."""

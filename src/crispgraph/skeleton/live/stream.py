@@ -11,6 +11,7 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.skeleton.body.layout import name_key
+from crispgraph.skeleton.body.order import keep_order
 from crispgraph.skeleton.data.clips import LARGEST_COORDINATE
 from crispgraph.skeleton.live.scanning import Scanner
 from crispgraph.skeleton.live.track import Found, Track
@@ -78,7 +79,7 @@ class Stream:
             raise InputError(f"The model has no class {unknown[0]!r} to treat as background.")
         self.background = list(background)
         self._shape = (len(model.layout.joints), model.dimensions)
-        self._used = model.joints_
+        self._used, self._people = model.joints_, model.layout.people
         self._model_rate = model.profile.frame_rate
         silent = [labels.index(label) for label in background]
         self._scanner = Scanner(model, threshold, silent)
@@ -111,7 +112,8 @@ class Stream:
             lag = (len(self._feeds) - 1) // TRACKS_A_TURN % self._scanner.hop
             feed.track, feed.next_tick = Track(self._scanner, lag), now
         if feed.track:
-            pose = feed.track.keeper.assign(pose)
+            poses, feed.track.order = keep_order(np, feed.track.order, pose[None], self._people)
+            pose = poses[0]
             found += self._advance(feed, feed.track, pose, seen, now, interval)
 
         if feed.timed and feed.pushed:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crispgraph.skeleton.body.identity import IdentityKeeper
+from crispgraph.skeleton.body.order import fresh_order
 from crispgraph.skeleton.live.picking import Picker, Sighting
 from crispgraph.skeleton.live.scanning import Scanner
 
@@ -20,7 +20,7 @@ class Track:
     def __init__(self, scanner: Scanner, lag: int = 0) -> None:
         model = scanner.model
         self.scanner = scanner
-        self.keeper = IdentityKeeper(model.layout.people)
+        self.order = fresh_order(1, model.layout.people, *model.intake.shape)
         self.picker = Picker(scanner.longest)
         self.count, self._looked, self._lag = 0, 0, lag
         self._reach = 2 * scanner.lengths[-1]

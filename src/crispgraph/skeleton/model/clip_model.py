@@ -1,35 +1,36 @@
 """The part of a trained model that labels clips, with NumPy alone."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from crispgraph.skeleton.body.layout import Layout
-from crispgraph.skeleton.data.clips import as_clips, namer
-from crispgraph.skeleton.model.network import (
-    CLIPS_AT_ONCE,
-    BoundNetwork,
-    Network,
-    QuickNetwork,
-    joined,
-)
+from crispgraph.skeleton.data.clips import Namer, as_sequence, check_values, namer, shifted
+from crispgraph.skeleton.model.intake import Intake
+from crispgraph.skeleton.model.long_clips import in_windows
+from crispgraph.skeleton.model.network import CLIPS_AT_ONCE, BoundNetwork, Network, QuickNetwork
 from crispgraph.skeleton.model.profile import GestureProfile
 from crispgraph.skeleton.model.readout import Readout
 from crispgraph.skeleton.model.resampling import resample
 
 Clips = Iterable[np.ndarray]
 Sources = Sequence[str] | None
+Measure = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+"""From chunk means, embeddings and outputs to an array with the clips last."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ClipModel:
     """Weights, with the classes and the skeleton that they are for.
 
-    Methods take a list of clips (frames, joints, coordinates) of any lengths, with NaN for a
-    joint that was not seen. Their `sources` name the clips in error messages.
+    Methods take a list of clips (frames, joints, coordinates) of any lengths, as `Intake` does.
+    Their `sources` name the clips in error messages.
+
+    Attributes:
+        reading: the options with which the training files were read.
     """
 
     network: Network
@@ -38,21 +39,25 @@ class ClipModel:
     dimensions: int
     readout: Readout
     profile: GestureProfile
+    reading: dict[str, Any] = field(default_factory=dict)
 
     def predict(self, clips: Clips, sources: Sources = None) -> np.ndarray:
-        return self.classes_[self._outputs(clips, sources)[1][: len(self.classes_)].argmax(axis=0)]
+        if self.window:
+            return self.classes_[self.predict_proba(clips, sources).argmax(axis=1)]
+        logits = self._measured(clips, sources, lambda _, __, outputs: outputs)
+        return self.classes_[logits[: len(self.classes_)].argmax(axis=0)]
 
     def predict_proba(self, clips: Clips, sources: Sources = None) -> np.ndarray:
         """Calibrated probabilities (clips, classes), in the order of `classes_`."""
-        return self.readout.probabilities(self._outputs(clips, sources)[1]).T
+        return self._measured(clips, sources, lambda _, __, out: self.readout.probabilities(out)).T
 
     def familiarity(self, clips: Clips, sources: Sources = None) -> np.ndarray:
         """About 1 for a clip like those trained on, and lower for a gesture never taught."""
-        return self.readout.familiarity(*self._outputs(clips, sources))
+        return self._measured(clips, sources, lambda _, *found: self.readout.familiarity(*found))
 
     def transform(self, clips: Clips, sources: Sources = None) -> np.ndarray:
         """Embeddings (clips, features)."""
-        return self._outputs(clips, sources)[0].T
+        return self._measured(clips, sources, lambda _, embeddings, __: embeddings).T
 
     @property
     def connectivity_(self) -> np.ndarray:
@@ -64,6 +69,16 @@ class ClipModel:
         """The joints of a clip that the model uses: all, unless there are very many."""
         return self.network.anatomy.joints.copy()
 
+    @property
+    def window(self) -> int:
+        """The length of the windows that long recordings were cut into for training, or 0."""
+        return self.reading.get("window") or 0
+
+    @cached_property
+    def intake(self) -> Intake:
+        drops_z = self.dimensions == self.reading.get("dimensions") == 2
+        return Intake(self.layout, self.dimensions, drops_z)
+
     @cached_property
     def forward(self) -> BoundNetwork:
         return self.network.bind()
@@ -72,22 +87,43 @@ class ClipModel:
     def quick(self) -> QuickNetwork:
         return QuickNetwork(self.network)
 
-    def _outputs(self, clips: Clips, sources: Sources) -> tuple[np.ndarray, np.ndarray]:
-        name = namer(sources)
-        arrays = as_clips(clips, name, (len(self.layout.joints), self.dimensions))
-        if not arrays:
-            head = self.network.weights["head"]
-            return head.T[:, :0], head[:, :0]
-        parts = []
-        for start in range(0, len(arrays), CLIPS_AT_ONCE):
-            means = resample(
-                arrays[start : start + CLIPS_AT_ONCE],
-                self.network.anatomy,
-                self.network.chunks,
-                lambda index, start=start: name(start + index),  # type: ignore[misc]
-            )
-            parts.append(self.quick(means))
-        return joined(parts)
+    def _measured(self, clips: Clips, sources: Sources, measure: Measure) -> np.ndarray:
+        """A long clip gets the mean over its windows."""
+        found = []
+        for arrays, name in self._taken_in(clips, namer(sources)):
+            if self.window and max(map(len, arrays)) >= 2 * self.window:
+                found.append(self._over_windows(arrays, name, measure))
+            else:
+                found.append(self._block(arrays, name, measure))
+        if not found:
+            pose = np.ones((1, *self.intake.shape), np.float32)
+            return self._block([pose], str, measure)[..., :0]
+        return found[0] if len(found) == 1 else np.concatenate(found, axis=-1)
+
+    def _taken_in(self, clips: Clips, name: Namer) -> Iterator[tuple[list[np.ndarray], Namer]]:
+        given = as_sequence(clips)
+        # A list's misfits are all told at once. A store is read a block at a time.
+        if is_list := isinstance(given, list):
+            given = self.intake.arrange(given, name)
+        for start in range(0, len(given), CLIPS_AT_ONCE):
+            block: Any = given[start : start + CLIPS_AT_ONCE]
+            own = shifted(name, start)
+            yield self.intake.clean(block if is_list else self.intake.arrange(block, own), own), own
+
+    def _block(self, clips: list[np.ndarray], name: Namer, measure: Measure) -> np.ndarray:
+        means = resample(clips, self.network.anatomy, self.network.chunks, name)
+        return measure(means, *self.quick(means))
+
+    def _over_windows(self, clips: list[np.ndarray], name: Namer, measure: Measure) -> np.ndarray:
+        check_values(clips, name)
+        cut = [in_windows(clip, self.window, self.network.anatomy.joints) for clip in clips]
+        counts = np.array([len(own) for own in cut])
+        windows = [window for own in cut for window in own]
+        names = [name(index) for index, own in enumerate(cut) for _ in own]
+        blocks = [slice(at, at + CLIPS_AT_ONCE) for at in range(0, len(windows), CLIPS_AT_ONCE)]
+        found = [self._block(windows[rows], namer(names[rows]), measure) for rows in blocks]
+        sums = np.add.reduceat(np.concatenate(found, axis=-1), counts.cumsum() - counts, axis=-1)
+        return sums / counts.astype(np.float32)
 
     def __getstate__(self) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self)}

@@ -11,9 +11,9 @@ def joint_importance(model: ClipModel, clips: list[np.ndarray], targets: np.ndar
     """For each clip and used joint, how far the true class's lead over the mean logit falls when
     the joint's signal is replaced by its average over these clips."""
     network, forward = model.network, model.forward
-    signal = forward.describe(
-        clips_last(resample(clips, network.anatomy, network.chunks, namer(None)))
-    )
+    name = namer(None)
+    clips = model.intake.clean(model.intake.arrange(clips, name), name)
+    signal = forward.describe(clips_last(resample(clips, network.anatomy, network.chunks, name)))
 
     def lead(signal: np.ndarray) -> np.ndarray:
         logits = forward.from_signal(signal)[1][: network.classes]
