@@ -1,3 +1,7 @@
+import errno
+import os
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -78,3 +82,23 @@ def test_another_runs_checkpoint_and_other_files_are_refused_and_kept(tmp_path):
 def test_a_path_that_cannot_be_written_is_refused_before_training(tmp_path):
     with pytest.raises(InputError, match="cannot be written"):
         fit(tmp_path / "missing" / "state", break_at=0)
+
+
+def test_training_goes_on_with_one_note_when_saving_fails(tmp_path, monkeypatch, caplog):
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full_disk)
+    monkeypatch.setattr(Path, "unlink", full_disk)
+    assert fit(tmp_path / "state") == fit(None)
+    [note] = caplog.messages
+    assert "Training goes on" in note and "No space left" in note
+
+
+def test_an_empty_file_or_a_link_can_be_the_checkpoint(tmp_path):
+    (tmp_path / "state").touch()
+    (tmp_path / "link").symlink_to("state")
+    with pytest.raises(KeyboardInterrupt):
+        fit(tmp_path / "link", break_at=3)
+    assert fit(tmp_path / "link") == (fit(None)[0], 10)
+    assert (tmp_path / "link").is_symlink() and not (tmp_path / "state").exists()

@@ -6,14 +6,18 @@ Commands import what is slow (torch, scikit-learn, matplotlib, rich) only when t
 import os
 import sys
 
+from crispgraph.cli.console import guarded_console
 from crispgraph.core.errors import InputError
 
 
 def main() -> None:
     # The products are too small to gain from threads, and starting them slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for output in (sys.stdout, sys.stderr):
-        output.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    with guarded_console():
+        _run()
+
+
+def _run() -> None:
     try:
         from crispgraph.cli.app import app
 

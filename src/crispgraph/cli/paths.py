@@ -9,7 +9,7 @@ from crispgraph.cli.output import note
 from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import FileKind
 from crispgraph.core.model_file import ModelFile
-from crispgraph.core.writing import check_writable
+from crispgraph.core.writing import check_writable, has_content
 from crispgraph.loading import model_in
 from crispgraph.training.ranks import is_leader
 
@@ -38,7 +38,7 @@ def open_model(path: Path, *kinds: str) -> Any:
 def checkpoint_for(output: Path, given: Path | None) -> Path:
     """The file of `--checkpoint`, with a note if training will resume from it."""
     path = given or Path(f"{output}.checkpoint")
-    if path.is_file() and path.stat().st_size:
+    if has_content(path):
         note(f"Found the checkpoint {path}.")
     return path
 

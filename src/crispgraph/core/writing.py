@@ -12,6 +12,13 @@ from crispgraph.core.file_kinds import FileKind
 PathLike = str | os.PathLike[str]
 
 
+def has_content(path: PathLike) -> bool:
+    """Whether a file is there and is not empty. A path that cannot exist has none."""
+    with suppress(OSError):
+        return Path(path).is_file() and Path(path).stat().st_size > 0
+    return False
+
+
 def check_writable(path: PathLike, kind: FileKind) -> None:
     """Raise now if `write_atomically` would fail later, without touching an existing file."""
     with _draft_for(path, kind):

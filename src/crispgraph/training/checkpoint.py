@@ -1,7 +1,9 @@
 """The file from which killed training resumes."""
 
+import logging
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +13,7 @@ import numpy as np
 from crispgraph.core import file_kinds
 from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import CHECKPOINT, ModelFile
-from crispgraph.core.writing import PathLike, check_writable
+from crispgraph.core.writing import PathLike, check_writable, has_content
 from crispgraph.training.fingerprint import fingerprint
 from crispgraph.training.ranks import is_leader
 from crispgraph.training.state import flatten, set_state, state_of, unflatten
@@ -34,9 +36,10 @@ class Checkpoint:
         self.path = None if path is None else Path(path)
         self._calls: list[tuple[Any, dict[str, np.ndarray]]] = []
         self._call = -1
+        self._has_failed = False
         if self.path:
             self._run = fingerprint(version("crispgraph"), *run)
-            if self.path.is_file() and self.path.stat().st_size:
+            if has_content(self.path):
                 self._read(self.path)
             if is_leader():
                 check_writable(self.path, file_kinds.CHECKPOINT)
@@ -47,7 +50,9 @@ class Checkpoint:
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         if self.path and error is None and is_leader():
-            self.path.resolve().unlink(missing_ok=True)
+            with suppress(OSError):  # the model matters more
+                if file_kinds.CHECKPOINT.matches(self.path):
+                    self.path.resolve().unlink()
 
     def resume(self, holders: Sequence[Any]) -> tuple[list[float], bool]:
         """Begin the next call: set the holders, and give its losses and whether it had finished."""
@@ -71,10 +76,22 @@ class Checkpoint:
         state = [np.array(losses), finished, [state_of(holder) for holder in holders]]
         self._calls[self._call :] = [(flatten(state, arrays, f"{self._call}."), arrays)]
         if due:
-            settings = {"run": self._run, "calls": [tree for tree, _ in self._calls]}
-            merged = {name: array for _, own in self._calls for name, array in own.items()}
-            ModelFile(CHECKPOINT, settings, merged).write(self.path)
-            self._saved_at = time.monotonic()
+            self._save(self.path)
+
+    def _save(self, path: Path) -> None:
+        """A failure costs only the chance to resume, so training goes on and tries again later."""
+        settings = {"run": self._run, "calls": [tree for tree, _ in self._calls]}
+        merged = {name: array for _, own in self._calls for name, array in own.items()}
+        try:
+            ModelFile(CHECKPOINT, settings, merged).write(path)
+        except InputError as error:
+            if not self._has_failed:
+                # Not `warnings`, whose filters could turn this into the end of training.
+                logging.getLogger(__name__).warning(
+                    "Training goes on without saving its checkpoint. %s", error
+                )
+            self._has_failed = True
+        self._saved_at = time.monotonic()
 
     def _read(self, path: Path) -> None:
         try:
