@@ -15,6 +15,8 @@ from crispgraph.skeleton.data.synthetic import synthetic_session
 
 HOSTILE = {"wave": "=1+1", "grab": "<img src=x onerror=alert(1)> $^$"}
 
+OLD_MODEL = (Path(__file__).parents[1] / "stored" / "format-1" / "nodes.safetensors").read_bytes()
+
 
 def write_clips(folder, clips, labels):
     for number, (clip, label) in enumerate(zip(clips, labels, strict=True)):
@@ -123,10 +125,10 @@ def test_reading_options_are_remembered(crispgraph, shared_data, tmp_path, quick
 )
 def test_bad_data_leaves_the_old_model_whole(crispgraph, tmp_path, clips, message):
     (tmp_path / "data").mkdir()
-    (tmp_path / "m").write_bytes(b"old")
+    (tmp_path / "m").write_bytes(OLD_MODEL)
     data = write_clips(tmp_path / "data", clips.values(), clips)
     assert message in crispgraph("train", data, "-o", tmp_path / "m", status=2).err
-    assert (tmp_path / "m").read_bytes() == b"old"
+    assert (tmp_path / "m").read_bytes() == OLD_MODEL
 
 
 def test_bad_paths_and_models(crispgraph, model_path, data, tmp_path):
@@ -141,7 +143,7 @@ def test_bad_paths_and_models(crispgraph, model_path, data, tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_ctrl_c_under_the_progress_bar_leaves_the_old_model_whole(data, tmp_path):
-    (tmp_path / "m").write_bytes(b"old")
+    (tmp_path / "m").write_bytes(OLD_MODEL)
     screen, terminal = os.openpty()
     command = [sys.executable, "-m", "crispgraph", "train", data, "-o", tmp_path / "m", "--cv"]
     with subprocess.Popen(
@@ -161,7 +163,7 @@ def test_ctrl_c_under_the_progress_bar_leaves_the_old_model_whole(data, tmp_path
     os.close(screen)
     assert process.returncode == 130
     assert b"Traceback" not in shown
-    assert (tmp_path / "m").read_bytes() == b"old"
+    assert (tmp_path / "m").read_bytes() == OLD_MODEL
 
 
 def test_another_kind_of_model_is_described_and_its_command_is_named(crispgraph, model_path):
