@@ -81,5 +81,5 @@ def load_npy(path: str) -> np.ndarray:
 
 def split_name(path: str) -> tuple[str, str]:
     """A file's stem and its suffix in lower case; `pathlib` is too slow for every file of a set."""
-    stem, dot, suffix = path.rpartition(os.sep)[2].rpartition(".")
+    stem, dot, suffix = os.path.basename(path).rpartition(".")
     return (stem, dot + suffix.lower()) if dot else (suffix, "")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import PurePath
 
 from crispgraph.core.errors import InputError
 
@@ -44,8 +45,14 @@ def walk(root: str, descend: bool = True) -> list[str]:
     return files
 
 
+def parts_below(root: str, path: str) -> list[str]:
+    """The folders that lead from `root` to a file that `walk` found there, and the file's name."""
+    below = path[len(os.path.join(root, "")) :]
+    return below.replace(os.path.sep, "/").split("/")
+
+
 def _leads_back(target: str, visited: tuple[str, ...]) -> bool:
-    return any((folder + os.sep).startswith(target.rstrip(os.sep) + os.sep) for folder in visited)
+    return any(PurePath(folder).is_relative_to(target) for folder in visited)
 
 
 def _natural_key(name: str) -> list[str | int]:

@@ -1,39 +1,29 @@
 """Finding the recordings in a folder, and the labels that their places give them."""
 
+import math
 import os
 import re
 from collections import Counter
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.files import TABLE_SUFFIXES, split_name
+from crispgraph.formats.files import split_name
+from crispgraph.formats.skeletons.doubts import check_levels
+from crispgraph.formats.skeletons.name_words import (
+    FILLERS,
+    SESSION,
+    SUBJECT,
+    SUFFIXES,
+    WRAPPER,
+    file_of,
+    stem_of,
+    telling_words,
+)
 from crispgraph.formats.skeletons.options import listed
 from crispgraph.formats.skeletons.take import Entry, Log
-from crispgraph.formats.walking import walk
+from crispgraph.formats.walking import parts_below, walk
 from crispgraph.formats.words import split_named
 
-SUFFIXES = (
-    *TABLE_SUFFIXES,
-    ".npy",
-    ".npz",
-    ".json",
-    ".skeleton",
-    ".pkl",
-    ".pickle",
-    ".bvh",
-    ".c3d",
-    ".trc",
-)
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)", re.DOTALL)
-_SUBJECT = re.compile(
-    r"(subject|subj|sub|participant|person|user|signer|actor|s|p)[-_ ]?\d+", re.IGNORECASE
-)
-_WRAPPERS = re.compile(
-    r"(mp_)?data(sets?)?|recordings|clips|raw|keypoints|landmarks|skeletons", re.IGNORECASE
-)
-_FILLERS = {
-    "raw", "seq", "clip", "take", "sample", "recording", "rec", "trial", "rep", "copy", "frame",
-    "keypoints", "landmarks",
-}  # fmt: skip
 
 
 def recordings_among(files: list[str], log: Log) -> list[str]:
@@ -53,7 +43,7 @@ def series(files: list[str]) -> list[list[str]]:
     for path in files:
         stem, suffix = split_name(path)
         match = _NUMBERED.fullmatch(stem)
-        key = (path.rpartition(os.sep)[0], match[1], match[3], suffix) if match else path
+        key = (os.path.dirname(path), match[1], match[3], suffix) if match else path
         groups.setdefault(key, []).append(path)
     return list(groups.values())
 
@@ -63,7 +53,13 @@ def series_name(path: str) -> str:
     match = _NUMBERED.fullmatch(split_name(path)[0])
     name = match[1].rstrip("_-. ") if match else ""
     folder = os.path.dirname(path)
-    return os.path.join(folder, name) if name and name.lower() not in _FILLERS else folder
+    return os.path.join(folder, name) if name and name.lower() not in FILLERS else folder
+
+
+def series_number(path: str) -> float:
+    """The number of a frame that has a file of its own, or NaN."""
+    match = _NUMBERED.fullmatch(split_name(path)[0])
+    return float(match[2]) if match else math.nan
 
 
 def files_of_clip(path: str) -> list[str]:
@@ -92,8 +88,7 @@ def folder_entries(root: str, files: list[str], log: Log) -> list[Entry]:
     """Label by `[<split>/][<subject>/]<class>/[<subject>/]…`. Loose files stay unlabelled."""
     groups = series(files)
     entries = [Entry(group) for group in groups]
-    start = len(os.path.join(root, ""))
-    places = [group[0][start:].split(os.sep)[:-1] for group in groups]
+    places = [parts_below(root, group[0])[:-1] for group in groups]
     loose = [entry.paths[0] for entry, place in zip(entries, places, strict=True) if not place]
     if loose and len(loose) < len(entries):
         log.notes.append(f"Passed over files that are in no class folder: {listed(loose)}.")
@@ -110,14 +105,18 @@ def folder_entries(root: str, files: list[str], log: Log) -> list[Entry]:
                 f"{root} has folders for training and testing, but also {listed(others)}. "
                 "Move those away, or into a split."
             )
-        elif len(names) == 1 and (_WRAPPERS.fullmatch(min(names)) or _holds_classes(places)):
+        elif len(names) == 1 and (WRAPPER.fullmatch(min(names)) or _holds_classes(places)):
             role = None
-        elif all(map(_SUBJECT.fullmatch, names)) and (nested or entries[0].label):
+        elif all(map(SUBJECT.fullmatch, names)) and (nested or entries[0].label):
             role = "subject"
+        elif all(map(SESSION.fullmatch, names)) and nested and not entries[0].label:
+            role = None
         else:
             role = "label"
         if entries[0].label and role != "subject":
             break
+        if role == "label" and not entries[0].subject:
+            check_levels(root, places)
         for entry, place in zip(entries, places, strict=True):
             name = place.pop(0)
             if role:
@@ -133,8 +132,5 @@ def _holds_classes(places: list[list[str]]) -> bool:
 
 def label_from_name(source: str) -> str:
     """`wave` for wave_03.csv or raw_wave_1627646273.npy; the folder's name for clip7.npy."""
-    source = re.sub(r"(\.\w+):.*", r"\1", source)
-    stem = split_name(source)[0] if source.lower().endswith(SUFFIXES) else os.path.basename(source)
-    words = [re.sub(r"\d+$", "", w) for w in re.split(r"[\W_]+", stem) if not _SUBJECT.fullmatch(w)]
-    label = "_".join(word for word in words if word and word.lower() not in _FILLERS)
-    return label or os.path.basename(os.path.dirname(os.path.abspath(source)))
+    label = "_".join(telling_words(stem_of(source)))
+    return label or os.path.basename(os.path.dirname(os.path.abspath(file_of(source))))

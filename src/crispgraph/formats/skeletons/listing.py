@@ -6,20 +6,22 @@ from collections import Counter
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.files import TABLE_SUFFIXES, split_name
+from crispgraph.formats.skeletons.doubts import doubt_about_numbers
 from crispgraph.formats.skeletons.folders import (
-    SUFFIXES,
     files_of_clip,
     folder_entries,
+    label_from_name,
     recordings_among,
     series,
 )
 from crispgraph.formats.skeletons.manifest import manifest_columns, manifest_entries
+from crispgraph.formats.skeletons.name_words import SUFFIXES
 from crispgraph.formats.skeletons.official import official_entries
 from crispgraph.formats.skeletons.options import ReadOptions, listed
 from crispgraph.formats.skeletons.readers import read_entries
 from crispgraph.formats.skeletons.take import Entry, Log
 from crispgraph.formats.tables.table import read_header
-from crispgraph.formats.walking import walk
+from crispgraph.formats.walking import parts_below, walk
 
 _MANIFEST_NAME = re.compile(
     r"manifest|label|annotation|metadata|index|train|test|val", re.IGNORECASE
@@ -41,8 +43,8 @@ class Listing:
             return entries
         recordings = self._recordings(path, files)
         entries = folder_entries(path, self._without_prose(recordings), self.log)
-        start = len(os.path.join(path, ""))
-        used = {file[start:].partition(os.sep)[0] for file in recordings}
+        self._check_names([entry for entry in entries if entry.label is None])
+        used = {parts_below(path, file)[0] for file in recordings}
         with os.scandir(path) as items:
             empty = [
                 i.name for i in items if i.is_dir() and i.name not in used and i.name[0] not in "._"
@@ -60,6 +62,14 @@ class Listing:
         lists = {file for file in _possible_manifests(path, files) if _is_manifest(file)}
         recordings = self._recordings(path, [file for file in files if file not in lists])
         return [Entry(group) for group in series(self._without_prose(recordings))]
+
+    def _check_names(self, entries: list[Entry]) -> None:
+        """Doubtful names do no harm where the files are frames, or hold labels of their own."""
+        if doubt_about_numbers({p: label_from_name(p) for entry in entries for p in entry.paths}):
+            takes = read_entries(entries, self.options, Log(), None)
+            sources = [take.source for take in takes if take.label is None]
+            if doubt := doubt_about_numbers({one: label_from_name(one) for one in sources}):
+                raise InputError(doubt)
 
     def _recordings(self, path: str, files: list[str]) -> list[str]:
         if recordings := recordings_among(files, self.log):
@@ -115,12 +125,12 @@ def _same_kind(path: str, other: str) -> bool:
 
 
 def _possible_manifests(root: str, files: list[str]) -> list[str]:
-    start = len(os.path.join(root, ""))
-    tables = [f for f in files if os.sep not in f[start:] and f.lower().endswith(TABLE_SUFFIXES)]
+    tables = [f for f in files if f.lower().endswith(TABLE_SUFFIXES)]
+    tables = [f for f in tables if len(parts_below(root, f)) == 1]
     return (
         tables
         if len(tables) <= _FEW_FILES
-        else [f for f in tables if _MANIFEST_NAME.search(f[start:])]
+        else [f for f in tables if _MANIFEST_NAME.search(os.path.basename(f))]
     )
 
 

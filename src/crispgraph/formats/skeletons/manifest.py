@@ -50,12 +50,17 @@ def manifest_entries(path: str, log: Log) -> list[Entry]:
     """
     table = read_table(path)
     roles = manifest_columns(table.header) or {}
+    words = {role: table.body.words(column) for role, column in roles.items()}
+    # An optional column that is empty throughout is as good as absent.
+    words = {role: own for role, own in words.items() if role in ("path", "label") or any(own)}
+    roles = {role: roles[role] for role in words}
     in_seconds = "start" not in roles and "start_time" in roles
     ends = [role + "_time" * in_seconds for role in ("start", "end")]
     if {"start", "end", "start_time", "end_time"} & set(roles):
         for role in sorted({"label", *ends} - set(roles)):
-            raise InputError(f"{table.source}, header: there is no {role!r} column. Add one.")
-    words = {role: table.body.words(column) for role, column in roles.items()}
+            raise InputError(
+                f"{table.source}, header: there is no {role!r} column, or it is empty. Fill one in."
+            )
     spans = table.body.numbers([roles[role] for role in ends]) if ends[0] in roles else None
     folder = os.path.dirname(table.source)
     default_split = split_named(split_name(table.source)[0]) if "split" not in roles else None

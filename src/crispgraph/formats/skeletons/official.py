@@ -37,8 +37,9 @@ _NTU_TRAINING = {
 
 
 def _recognise(path: str) -> tuple[str, re.Match[str]] | None:
-    if _NAME_HINT.search(path.rpartition(os.sep)[2]):
-        whole = "/" + (path if os.path.isabs(path) else os.path.abspath(path)).replace(os.sep, "/")
+    if _NAME_HINT.search(os.path.basename(path)):
+        whole = path if os.path.isabs(path) else os.path.abspath(path)
+        whole = "/" + whole.replace(os.path.sep, "/")
         for name, pattern in _PATTERNS.items():
             if match := pattern.search(whole):
                 return name, match
@@ -68,6 +69,7 @@ def read_official(path: str) -> list[Take]:
     # MSR's fourth number is not a usable confidence: it is 0 for well-tracked joints too.
     points = rows[:, :3] if name == "msr" else rows[:, int(numbered) :]
     take.values = points.astype(np.float32).reshape(-1, people, joints, 3)
+    take.keeps_rows = True
     take.is_trimmed = name != "kinect-v1"
     if name == "sbu":
         millimetres = take.values * (-2560, -1920, 1280) + (1280, 960, 0)

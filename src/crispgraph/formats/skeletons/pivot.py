@@ -14,9 +14,9 @@ from crispgraph.formats.tables.numbers import MISSING
 from crispgraph.formats.tables.table import Table
 from crispgraph.skeleton.body.identity import keep_identities
 from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.layouts import MAX_JOINTS
 
 _SIDES = ("left_hand", "right_hand")
-_MAX_GAP_GROWTH = 20
 _NO_JOINT = MISSING | {"-1"}
 
 
@@ -90,24 +90,29 @@ def _gather(rows: Rows, piece: np.ndarray) -> Take:
         )
     clock = _clock(rows, piece)
     firsts = np.append(True, clock[1:] != clock[:-1])
-    ticks, frames = clock[firsts], firsts.cumsum() - 1
-    frames, count = _with_gaps(ticks, frames) if rows.numbers is not None else (frames, len(ticks))
+    count, frames = int(firsts.sum()), firsts.cumsum() - 1
     take = Take(rows.table.source, np.empty(0), is_sparse=True)
     if rows.numbers is not None:
-        take.frame_numbers = np.interp(np.arange(count), frames, rows.numbers[piece])
+        take.frame_numbers = clock[firsts]
     if rows.times is not None:
         take.times = np.interp(np.arange(count), frames, rows.times[piece])
     # A row with a frame number and nothing else says that nobody was seen.
     kept = np.zeros(len(piece), bool)
-    if "joint" in rows.words:
-        words, codes = rows.words["joint"]
-        kept = np.array([word not in _NO_JOINT for word in words])[codes[piece]]
+    if joints := _present(rows, "joint", piece):
+        kept = np.array([word not in _NO_JOINT for word in joints.names])[joints.codes]
     if not kept.all():
         kept |= ~np.isnan(rows.values.take(piece, axis=0)).all(axis=(1, 2))
         if not kept.any():
             raise rows.table.error(int(piece[0]), "no joint is seen in this clip. Remove it.")
         piece, frames = piece[kept], frames[kept]
     names, slots, people = _slots(rows, piece, frames)
+    # Refused before the array is made, whose size would be the square of the table's.
+    if len(names) > MAX_JOINTS and len(piece) * len(rows.joints) * 2 < count * len(names):
+        raise rows.table.error(
+            int(piece[0]),
+            f"this clip names {len(names):,} joints in {count:,} frames, and the limit is "
+            f"{MAX_JOINTS:,} joints. Give a joint the same name or number in every frame.",
+        )
     shape = (count, int(people.max()) + 1, len(names) // len(rows.joints))
     check_size(take.source, np.prod(shape, dtype=float) * rows.values[0].size * 4)
     places = np.ravel_multi_index((frames, people, slots), shape)
@@ -147,14 +152,6 @@ def _undo_flicker(take: Take) -> None:
     for column in (take.values, take.confidence):
         if column is not None:
             column[strays] = np.roll(column[strays], column.shape[2] // 2, axis=2)
-
-
-def _with_gaps(ticks: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, int]:
-    """Frames that have no rows, because nobody was seen, keep their place."""
-    places = (ticks - ticks[0]) / np.diff(ticks).min(initial=np.inf)
-    if (places % 1 == 0).all() and places[-1] < _MAX_GAP_GROWTH * len(ticks):
-        return places.astype(int)[frames], int(places[-1]) + 1
-    return frames, len(ticks)
 
 
 def _slots(

@@ -11,7 +11,8 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress
 from crispgraph.formats.files import TABLE_SUFFIXES, check_file, split_name
 from crispgraph.formats.skeletons.arrays import MAX_CHANNELS
-from crispgraph.formats.skeletons.folders import SUFFIXES, series_name
+from crispgraph.formats.skeletons.folders import series_name, series_number
+from crispgraph.formats.skeletons.name_words import SUFFIXES
 from crispgraph.formats.skeletons.options import ReadOptions
 from crispgraph.formats.skeletons.take import Entry, Log, Take
 from crispgraph.skeleton.body.layout import Layout
@@ -153,5 +154,6 @@ def _join(frames: list[Take]) -> Take:
         values=values,
         confidence=confidence,
         frame_numbers=None,
+        file_numbers=np.array([series_number(frame.source) for frame in frames]),
         times=np.concatenate(times) if len(times) == len(frames) else None,
     )

@@ -11,6 +11,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons import evidence
 from crispgraph.formats.skeletons.arrays import MAX_CHANNELS
+from crispgraph.formats.skeletons.gaps import fill_gaps
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions, chosen_columns
 from crispgraph.formats.skeletons.take import Log, Take, spread
 from crispgraph.formats.skeletons.widths import PACKED, divide
@@ -39,7 +40,7 @@ class Shaper:
                 others = f" and {len(group) - 1} more like it" if len(group) > 1 else ""
                 self.log.problems.append(f"{group[0].source}{others}: {error}")
                 broken.update(map(id, group))
-        return [take for take in takes if id(take) not in broken]
+        return self.log.keep(fill_gaps, [take for take in takes if id(take) not in broken])
 
     def _shape_group(self, takes: list[Take], options: ReadOptions) -> None:
         if options.columns is not None and not takes[0].is_picked:

@@ -45,6 +45,8 @@ def frame_numbers(table: Table, column: int | None) -> np.ndarray | None:
         if not all(found) or any(word.isdigit() for word in table.body.words(column)):
             raise
         numbers = np.array([float(match[1]) for match in found if match])
+    if np.isnan(numbers).all():
+        return None
     _check_filled(table, numbers, "frame number")
     return numbers
 

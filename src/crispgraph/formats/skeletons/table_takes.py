@@ -103,7 +103,8 @@ class _Splitter:
     def clock(self) -> np.ndarray | None:
         """What tells one frame from the next."""
         if self.numbers is None and self.times is None and "time" in self.roles:
-            return self.table.body.coded(self.roles["time"]).codes
+            stamps = self.table.body.coded(self.roles["time"])
+            return stamps.codes if any(stamps.names) else None
         return self.times if self.numbers is None else self.numbers
 
     def _settle_roles(self) -> None:

@@ -34,6 +34,8 @@ class Take:
         has_channels: False once the last axis is known to hold only coordinates.
         confidence: shaped like `values` without its last axis.
         frame_numbers: the file's own number for each frame.
+        file_numbers: the number in each frame's name, where a clip is saved a file a frame.
+        keeps_rows: skipped frame numbers are no gaps, as in a benchmark.
         is_frame: the file looks like one frame of a clip that is saved a file a frame.
         is_picked: a header has told the coordinates from the other columns already.
         is_sparse: the file lists only the joints that were seen, so others may be absent.
@@ -57,6 +59,8 @@ class Take:
     is_sparse: bool = False
     zeros_are_real: bool = False
     is_trimmed: bool = False
+    file_numbers: np.ndarray | None = None
+    keeps_rows: bool = False
 
     @classmethod
     def empty_frame(cls, source: str) -> "Take":

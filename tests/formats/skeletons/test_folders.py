@@ -1,0 +1,101 @@
+import ntpath
+import os
+from pathlib import PureWindowsPath
+
+import numpy as np
+import pytest
+
+from crispgraph.core.errors import InputError
+from crispgraph.formats.skeletons.datasets import read_dataset
+from crispgraph.formats.skeletons.folders import folder_entries, label_from_name, series
+from crispgraph.formats.skeletons.official import official_entries
+from crispgraph.formats.skeletons.take import Log
+from tests.formats.skeletons.test_table_takes import wide
+
+
+@pytest.fixture
+def read(hand, tmp_path):
+    def read(names, **columns):
+        for name in names.split():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            wide(hand(), **columns).to_csv(tmp_path / f"{name}.csv", index=False)
+        return read_dataset(tmp_path)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "ann/wave/1 ann/clap/1 bob/wave/1 bob/clap/1",
+        "train/ann/wave/1 train/ann/clap/1 train/bob/Wave/1 test/eve/wave/1",
+        "ann/class_1/1 ann/class_2/1 bob/class_1/1 bob/class_2/1",
+    ],
+)
+def test_people_and_classes_that_could_change_places_are_refused(read, names):
+    with pytest.raises(InputError, match=r"outer folders .*subject_.*manifest"):
+        read(names)
+
+
+@pytest.mark.parametrize(
+    "names", ["wave count_1 count_2 count_3", "wave_1 count_1_1 count_1_2 count2_1"]
+)
+def test_numbers_that_could_be_classes_are_refused(read, names):
+    with pytest.raises(InputError, match=r"takes of 'count', or a class each.*folder"):
+        read(names)
+
+
+@pytest.mark.parametrize(
+    ("names", "labels", "subjects"),
+    [
+        ("subject_ann/a/1 subject_ann/b/1 subject_bob/a/1", "a b a", 2),
+        ("a/subject_ann/1 a/subject_bob/1 b/subject_ann/1", "a a b", 2),
+        ("day1/a/1 day1/b/1 day2/a/1", "a b a", 0),
+        ("a/vid1/1 a/vid2/1 b/vid1/1 b/vid2/1", "a a b b", 0),
+        ("a/a_1/1 a/a_2/1 b/b_1/1", "a a b", 0),
+        ("s1/a/fast/1 s1/a/slow/1 s2/b/fast/1", "a a b", 2),
+        ("wave_01 wave_02 clap_01", "clap wave wave", 0),
+        ("wave wave_1 wave_2 clap", "clap wave wave wave", 0),
+        ("wave_01 wave_02 clap_01 clap_02 idle", "clap clap idle wave wave", 0),
+        ("wave_take1 wave_take2 clap_s1 clap_s2 idle", "clap clap idle wave wave", 0),
+        ("wave_1627646273 wave_1627646274 idle", "idle wave wave", 0),
+        ("wave/wave count_1/count_1 count_2/count_2", "count_1 count_2 wave", 0),
+    ],
+)
+def test_arrangements_that_leave_no_doubt(read, names, labels, subjects):
+    data = read(names)
+    assert data.labels == labels.split()
+    assert len(set(data.subjects or ())) == subjects
+
+
+def test_names_do_not_matter_where_tables_hold_their_labels(read):
+    assert read("wave count_1 count_2", label="own").labels == ["own"] * 3
+
+
+@pytest.mark.parametrize(
+    "empty", ["subject", "split", "start", "start,end", "start_time,end_time", "subject,split,end"]
+)
+def test_a_manifests_empty_optional_column_is_as_good_as_absent(hand, write, tmp_path, empty):
+    np.save(tmp_path / "a.npy", hand())
+    blanks = "," * len(empty.split(","))
+    data = read_dataset(write("test.csv", f"path,label,{empty}\na.npy,x{blanks}\na.npy,y{blanks}"))
+    assert (data.labels, data.subjects, data.splits) == (["x", "y"], None, ["test"] * 2)
+
+
+@pytest.mark.parametrize("spell", [str, lambda path: str(PureWindowsPath(path))])
+def test_windows_takes_either_slash(monkeypatch, spell):
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "path", ntpath)
+        patch.setattr(os, "sep", "\\")
+        label = label_from_name(spell("data/wave_01.csv"))
+        groups = series([spell("data/a/1.npy"), spell("data/a/2.npy"), spell("data/b/1.npy")])
+        entries = folder_entries(
+            spell("my/data"), [spell(f"my/data/s{n}/wave/1.npy") for n in (1, 2)], Log()
+        )
+        sbu = official_entries("C:/", [spell("C:/s01s02/03/001/skeleton_pos.txt")], Log())
+    assert label == "wave"
+    assert list(map(len, groups)) == [2, 1]
+    assert [(one.label, one.subject) for one in entries[:1] + sbu] == [
+        ("wave", "s1"),
+        ("03", "s01s02"),
+    ]
