@@ -186,6 +186,7 @@ def test_na_is_refused_where_nothing_settles_it(read, read_set):
     "tables",
     [
         {"labels": "id,label\nann,a\nbob,b\njoann,a\nTotal,3\n"},
+        {"labels": "label,id\na,ann\nb,bob\na,joann\n3,Total\n"},
         {"labels": "ann,a\nbob,b\njoann,a\n\nGrand Total:,3\n"},
         {"labels": "id,label,split\nann,a,train\nbob,b,test\njoann,a,test\nTOTAL,3,\n"},
         {"features": "id,x,y,label\nann,1,2,a\nbob,3,4,b\njoann,5,6,a\nSum,9,,\nMean,3,4,\n"},
@@ -197,6 +198,11 @@ def test_a_total_is_no_node(read, tables):
     data = read(**{"edges": EDGES} | tables)
     assert (data.ids, data.labels.tolist()) == (["ann", "bob", "joann"], ["a", "b", "a"])
     assert any("left out the row" in note for note in data.notes)
+
+
+def test_a_class_may_be_named_average(read):
+    data = read(edges=EDGES, labels="label,id\ngood,ann\naverage,bob\n")
+    assert data.labels.tolist() == ["good", "average", None]
 
 
 def test_a_node_may_be_named_total(read):

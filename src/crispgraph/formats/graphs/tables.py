@@ -9,7 +9,7 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.graphs.labels import labels_in
-from crispgraph.formats.graphs.totals import read_above_totals
+from crispgraph.formats.graphs.totals import names_total, read_above_totals
 from crispgraph.formats.tables.coding import Coded, coded
 from crispgraph.formats.tables.columns import (
     complete_numbers,
@@ -18,7 +18,7 @@ from crispgraph.formats.tables.columns import (
     ids_in,
 )
 from crispgraph.formats.tables.numbers import to_number
-from crispgraph.formats.tables.table import Body, Table
+from crispgraph.formats.tables.table import Table
 from crispgraph.formats.words import split_named
 from crispgraph.skeleton.body.layout import name_key
 
@@ -82,7 +82,7 @@ def _is_node_header(cells: Sequence[str], typical: Sequence[str] | None) -> bool
 
 def read_edges(path: str, known: Collection[str], notes: list[str]) -> EdgeTable:
     """Source, target and perhaps weight: by name, or else in that order. `known` are node ids."""
-    table = read_above_totals(path, _is_edge_header, partial(_is_edge, known), notes)
+    table = read_above_totals(path, _is_edge_header, partial(_totals_edges, known), notes)
     header, columns = table.header, filled_columns(table)
     source, target, weight = (_column(header, role) for role in ("source", "target", "weight"))
     if source is None or target is None:
@@ -110,20 +110,30 @@ def read_edges(path: str, known: Collection[str], notes: list[str]) -> EdgeTable
 
 def in_edges(path: str, id: str) -> bool:
     """Whether the rows of a table of edges name this id, which a total below them does not."""
-    edges = read_above_totals(path, _is_edge_header, partial(_is_edge, ()), [])
-    return _mentions(edges.body, id)
+    return _mentions(read_above_totals(path, _is_edge_header, partial(_totals_edges, ()), []), id)
 
 
-def _mentions(body: Body, word: str) -> bool:
-    return any(word in body.words(column) for column in range(body.width))
+def _ends(table: Table) -> list[int]:
+    source, target = _column(table.header, "source"), _column(table.header, "target")
+    return filled_columns(table)[:2] if source is None or target is None else [source, target]
 
 
-def _is_edge(known: Collection[str], cells: list[str], above: Body) -> bool:
-    """Below a list of edges, a total has no target, or their number in its place."""
-    numbers = list(map(to_number, cells[1:]))
-    if cells[0] in known or None in numbers or _mentions(above, cells[0]):
-        return True
-    return len(cells) >= len([*filter(None, above.row(0))]) and numbers[:1] != [above.rows]
+def _mentions(edges: Table, id: str) -> bool:
+    return any(id in edges.body.words(column) for column in _ends(edges))
+
+
+def _totals_edges(known: Collection[str], cells: list[str], above: Table) -> bool:
+    """A total has that word for one end, and nothing or a number for the other."""
+    ends = _ends(above)
+    for own, other in zip(ends, ends[::-1], strict=True):
+        word, number = cells[own], to_number(cells[other])
+        if names_total(word) and number is not None and word not in known:
+            among_numbers = to_number(above.body.row(above.body.rows - 1)[own]) is not None
+            is_sum = (
+                among_numbers or number == above.body.rows or not _mentions(above, cells[other])
+            )
+            return is_sum and not _mentions(above, word)
+    return False
 
 
 def _starts_with_names(
@@ -150,7 +160,12 @@ def read_nodes(
     path: str, holds_features: bool, is_node: Callable[[str], bool], notes: list[str]
 ) -> NodeTable:
     """An id, then features or a label. Columns named label and split are never features."""
-    table = read_above_totals(path, _is_node_header, lambda cells, _: is_node(cells[0]), notes)
+
+    def is_total(cells: list[str], above: Table) -> bool:
+        id = cells[_column(above.header, "id") or 0]
+        return names_total(id) and not is_node(id)
+
+    table = read_above_totals(path, _is_node_header, is_total, notes)
     header, filled = table.header, filled_columns(table)
     identity = _column(header, "id") or 0
     label, split = _column(header, "label"), _column(header, "split")

@@ -16,20 +16,23 @@ _WORDS = {
 }
 
 
+def names_total(cell: str) -> bool:
+    return name_key(cell) in _WORDS
+
+
 def read_above_totals(
-    path: str, is_header: HeaderTest, is_data: Callable[[list[str], Body], bool], notes: list[str]
+    path: str, is_header: HeaderTest, is_total: Callable[[list[str], Table], bool], notes: list[str]
 ) -> Table:
-    """`is_data` may vouch for a last row that starts with such a word, given the rows above it."""
+    """`is_total` judges a last row that holds such a word, given the table above it."""
     table = read_table(path, is_header)
     rows = table.body.rows
     while rows > 1:
-        cells = [cell for cell in table.body.row(rows - 1) if cell]
-        if not cells or name_key(cells[0]) not in _WORDS:
-            break
-        if is_data(cells, _Above(table.body, rows - 1)):
+        cells = table.body.row(rows - 1)
+        word = next(filter(names_total, cells), None)
+        if not word or not is_total(cells, replace(table, body=_Above(table.body, rows - 1))):
             break
         rows -= 1
-        notes.append(f"{path}, {table.body.place(rows)}: left out the row {cells[0]!r}.")
+        notes.append(f"{path}, {table.body.place(rows)}: left out the row {word!r}.")
     if not (totals := table.body.rows - rows):
         return table
     # A total's numbers, taken for a typical row's, make a first row of words look like a header.

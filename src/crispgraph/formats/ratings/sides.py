@@ -9,7 +9,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike
 from crispgraph.formats.graphs.tables import read_edges
-from crispgraph.formats.graphs.totals import read_above_totals
+from crispgraph.formats.graphs.totals import names_total, read_above_totals
 from crispgraph.formats.ratings.movielens import CODED_CATEGORIES, read_movielens
 from crispgraph.formats.ratings.reading import ROLES
 from crispgraph.formats.tables.columns import (
@@ -54,10 +54,12 @@ def read_side_features(
             return True
         return _id_column(cells) is not None and to_number(cells[0] or "unnamed") is None
 
+    def is_total(cells: list[str], above: Table) -> bool:
+        id = cells[_id_column(above.header or ()) or 0]
+        return names_total(id) and id not in rated
+
     path = os.fspath(path)
-    table = read_movielens(path) or read_above_totals(
-        path, is_header, lambda cells, _: cells[0] in rated, notes
-    )
+    table = read_movielens(path) or read_above_totals(path, is_header, is_total, notes)
     header, filled = table.header, filled_columns(table)
     columns = [c for c in filled if not header or header[c]]
     # Of the likely columns, the ids are in the one that the ratings know best.
