@@ -60,3 +60,9 @@ def test_events_come_at_once_and_a_closed_pipe_ends_it_quietly(model_path):
         process.stdout.close()
         _, errors = process.communicate(b"".join(lines[first:]))
     assert (process.returncode, errors) == (0, b"")
+
+
+def test_nothing_but_skipped_lines_is_an_error(crispgraph, model_path):
+    lines = as_lines([{"frame": None}, {"frame": FRAMES[0, :20].tolist()}])
+    assert "no frame" in crispgraph("stream", model_path, stdin=b"".join(lines), status=2).err
+    assert crispgraph("stream", model_path, stdin=lines[0]).err == ""

@@ -8,7 +8,8 @@ import numpy as np
 
 import crispgraph as cg
 from crispgraph.core.model_file import ModelFile
-from crispgraph.formats.skeletons.frame_lines import numbered_lines, parse_frame
+from crispgraph.formats.skeletons.frame_lines import read_frame_lines
+from crispgraph.formats.skeletons.options import Expectation
 from crispgraph.shapes.synthetic import sphere
 from tests.damaged.sample import Sample, single
 
@@ -63,9 +64,10 @@ def _live_frames():
 
     def read(folder):
         stream, path = model.stream(), folder / "live.jsonl"
-        for _, line in numbered_lines(io.BytesIO(path.read_bytes())):
+        expect, lines = Expectation(model.layout, model.dimensions), io.BytesIO(path.read_bytes())
+        for _, *pushed in read_frame_lines(lines, expect, lambda number, error: None):
             try:
-                stream.push(*parse_frame(line, model.layout, model.dimensions))
+                stream.push(*pushed)
             except cg.InputError as error:
                 raise cg.InputError(f"{path}: {error}") from None
 

@@ -53,6 +53,14 @@ def test_gestures_never_taught_are_less_familiar(gestures, new_gestures):
     model = cg.SkeletonClassifier().fit(*([part[i] for i in taught] for part in gestures))
     known = np.isin(new_gestures[1], model.classes_)
     assert roc_auc_score(known, model.familiarity(new_gestures[0])) > 0.95
+    assert (model.is_unfamiliar(new_gestures[0]) != known).mean() > 0.95
+
+
+def test_noise_and_stillness_are_unfamiliar(trained, new_gestures):
+    random, clips = np.random.default_rng(0), new_gestures[0]
+    assert trained.is_unfamiliar(clips).mean() < 0.03
+    assert trained.is_unfamiliar([random.normal(size=clip.shape) for clip in clips]).all()
+    assert trained.is_unfamiliar([clip[:1].repeat(30, axis=0) for clip in clips]).all()
 
 
 def test_clips_that_do_not_fit_are_named(trained, gestures):

@@ -7,7 +7,7 @@ from sklearn import model_selection
 import crispgraph as cg
 from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.learning.holdout import choose_held_out
-from crispgraph.skeleton.validation import cross_validate, fit_dataset, make_folds
+from crispgraph.skeleton.validation import cross_validate, make_folds
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_no_frame_is_on_both_sides_of_a_fold(windows):
 
 def test_the_rehearsal_holds_out_the_later_block(windows, quick):
     model = cg.SkeletonClassifier(quick)
-    fit_dataset(model, windows)
+    model.fit(windows)
     assert min(frame % 1000 for frame in frames_in(windows, model.held_out_[0])) > 220
 
 
@@ -51,7 +51,7 @@ def test_folds_never_mix_subjects(gestures):
 def test_no_group_is_held_out_that_alone_has_a_class():
     targets, groups = np.array([0, 1, 2, 0, 1]), list("aaabb")
     for seed in range(5):
-        held_out = choose_held_out(targets, groups, np.random.default_rng(seed))
+        held_out = choose_held_out(targets, groups, np.arange(5), np.random.default_rng(seed))
         assert held_out.tolist() == [False, False, False, True, True]
 
 
@@ -68,3 +68,18 @@ def test_folds_and_seeds_in_other_processes_give_the_same_results(gestures, quic
         for jobs in (1, 2)
     )
     assert here.tolist() == there.tolist()
+
+
+@pytest.mark.parametrize("split_by", ["class", "subject", "marks"])
+def test_copies_stay_on_one_side(gestures, quick, split_by):
+    random = np.random.default_rng(0)
+    labels = random.choice(["a", "b"], 40).tolist() * 3
+    clips = [*gestures[0], *gestures[0], *(clip.round(5) for clip in gestures[0])]
+    subjects = random.choice(list("pqrs"), 120).tolist() if split_by == "subject" else None
+    marks = np.where((np.arange(120) % 40 < 8) | (np.arange(120) > 100), "validation", "train")
+    data = Dataset(
+        clips, labels, labels, subjects, splits=[*marks] if split_by == "marks" else None
+    )
+    model = cg.SkeletonClassifier(replace(quick, epochs=2)).fit(data)
+    for rows in (model.held_out_[0], *(testing for _, testing in make_folds(data, 4, random))):
+        assert set(np.bincount(rows % 40, minlength=40)) == {0, 3}

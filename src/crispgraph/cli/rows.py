@@ -18,31 +18,36 @@ def show_classes(
     probabilities: np.ndarray,
     output: Path | None,
     as_json: bool,
+    unfamiliar: np.ndarray | None = None,
 ) -> None:
-    """Each thing's name, under the heading `key`, its likeliest class and the probabilities."""
-    rows = [
-        (name, classes[row.argmax()], float(row.max()), row.tolist())
-        for name, row in zip(names, probabilities, strict=True)
+    """Each thing's name, under the heading `key`, its likeliest class and the probabilities.
+
+    Args:
+        unfamiliar: for each thing, whether it is like nothing that the model was taught.
+    """
+    rows: list[dict[str, Any]] = [
+        {key: name, "label": classes[row.argmax()], "confidence": float(row.max())}
+        | ({} if unfamiliar is None else {"unfamiliar": bool(unfamiliar[index])})
+        | {"probabilities": dict(zip(classes, row.tolist(), strict=True))}
+        for index, (name, row) in enumerate(zip(names, probabilities, strict=True))
     ]
+    flags = [] if unfamiliar is None else ["unfamiliar"]
     if output:
-        header = [key, "label", "confidence", *(f"p({label})" for label in classes)]
-        write_table(
-            output,
-            CLASSES,
-            header,
-            [[name, label, *(f"{p:.6f}" for p in (top, *each))] for name, label, top, each in rows],
-        )
-    if as_json or not output:
-        result = [
-            {
-                key: name,
-                "label": label,
-                "confidence": top,
-                "probabilities": dict(zip(classes, each, strict=True)),
-            }
-            for name, label, top, each in rows
+        header = [key, "label", "confidence", *flags, *(f"p({label})" for label in classes)]
+        cells = [
+            [row[key], row["label"], f"{row['confidence']:.6f}"]
+            + [int(row[flag]) for flag in flags]
+            + [f"{share:.6f}" for share in row["probabilities"].values()]
+            for row in rows
         ]
-        show(result, (f"{name}\t{label}\t{top:.3f}" for name, label, top, _ in rows), as_json)
+        write_table(output, CLASSES, header, cells)
+    if as_json or not output:
+        lines = (
+            f"{row[key]}\t{row['label']}\t{row['confidence']:.3f}"
+            + "\tunfamiliar" * row.get("unfamiliar", False)
+            for row in rows
+        )
+        show(rows, lines, as_json)
 
 
 def write_table(

@@ -16,8 +16,9 @@ from crispgraph.skeleton.body.bones import bones_of
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.data.clip import Clip, times_of
 from crispgraph.skeleton.data.clips import Namer, as_sequence, checked_times, namer
+from crispgraph.skeleton.data.copies import originals
 from crispgraph.skeleton.data.dataset import Dataset
-from crispgraph.skeleton.learning.holdout import choose_held_out
+from crispgraph.skeleton.learning.holdout import apart_from_training, choose_held_out
 from crispgraph.skeleton.learning.recipes import Recipe, resolve_recipe
 from crispgraph.skeleton.learning.trainer import Fitted, Trainer
 from crispgraph.skeleton.live.stream import Stream
@@ -87,6 +88,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
             groups: who performed each clip. Whole groups are then held out.
             times: each clip's frame times in seconds, so that streams know the frame rate.
             validation: the positions of the clips to hold out, in place of a random choice.
+                Those with a copy among the other clips are trained on.
             sources: the clips' names, for error messages.
             progress: called with the steps done and the steps in all.
             checkpoint: a file that keeps the state of long training, from which the same call
@@ -115,13 +117,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         joints, dimensions = arrays[0].shape[1:]
 
         seed = int(check_random_state(self.random_state).randint(2**31))
-        if validation is None:
-            held_out = choose_held_out(targets, groups, np.random.default_rng(seed))
-        elif len(validation):
-            positions = [one + len(targets) if one < 0 else one for one in validation]
-            held_out = validation_mask(positions, targets, classes)
-        else:
-            held_out = np.zeros(len(targets), dtype=bool)
+        held_out = _held_out(originals(arrays), targets, classes, groups, validation, seed)
         run = arrays, targets, held_out, layout, recipe, self.mirror, seed
         with (
             running_on(self.device, recipe.work_for(joints)) as device,
@@ -162,6 +158,9 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
 
     def familiarity(self, clips: Clips) -> np.ndarray:
         return self._trained.familiarity(clips)
+
+    def is_unfamiliar(self, clips: Clips) -> np.ndarray:
+        return self._trained.is_unfamiliar(clips)
 
     def transform(self, clips: Clips) -> np.ndarray:
         return self._trained.transform(clips)
@@ -215,6 +214,25 @@ def _check_lengths(clips: int, **lists: Sequence | None) -> None:
     for what, values in lists.items():
         if values is not None and len(values) != clips:
             raise InputError(f"There are {clips} clips but {len(values)} {what}. Give one a clip.")
+
+
+def _held_out(
+    first: np.ndarray,
+    targets: np.ndarray,
+    classes: np.ndarray,
+    groups: Sequence | None,
+    validation: Sequence[int] | None,
+    seed: int,
+) -> np.ndarray:
+    if validation is not None:
+        if not len(validation):
+            return np.zeros(len(targets), dtype=bool)
+        positions = [one + len(targets) if one < 0 else one for one in validation]
+        if (
+            marked := apart_from_training(validation_mask(positions, targets, classes), first)
+        ).any():
+            return marked
+    return choose_held_out(targets, groups, first, np.random.default_rng(seed))
 
 
 def _times(clips: Sequence, times: Sequence | None, name: Namer) -> list[np.ndarray] | None:

@@ -1,4 +1,4 @@
-"""Fitting to a `Dataset`, and cross-validating on one, with subjects and windows kept apart."""
+"""Cross-validating on a `Dataset`, with subjects, copies and windows kept apart."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,36 +9,22 @@ from sklearn.model_selection import GroupKFold
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress
-from crispgraph.core.writing import PathLike
 from crispgraph.skeleton.classifier import SkeletonClassifier
+from crispgraph.skeleton.data.copies import frames_of, originals
 from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.scoring.evaluation import Evaluation
 
 Fold = tuple[np.ndarray, np.ndarray]
 
 
-def fit_dataset(
-    estimator: SkeletonClassifier,
-    data: Dataset,
-    progress: Progress | None = None,
-    checkpoint: PathLike | None = None,
-) -> Evaluation | None:
-    """Fit on every clip. Returns the rehearsal's evaluation, if clips could be held out."""
-    marked = [index for index, split in enumerate(data.splits or ()) if split == "validation"]
-    estimator.fit(
-        data.clips,
-        data.labels,
-        data.subjects,
-        times=data.times,
-        validation=marked or None,
-        sources=data.sources,
-        progress=progress,
-        checkpoint=checkpoint,
-    )
+def rehearsal_of(estimator: SkeletonClassifier, data: Dataset) -> Evaluation | None:
+    """How the clips that were held out of `estimator.fit(data)` fared, if any could be."""
     if estimator.held_out_ is None:
         return None
     rows, probabilities = estimator.held_out_
-    return Evaluation(data.select(rows), estimator.classes_.tolist(), probabilities)
+    return Evaluation(
+        data.part("train", "validation").select(rows), estimator.classes_.tolist(), probabilities
+    )
 
 
 def cross_validate(
@@ -62,7 +48,7 @@ def cross_validate(
         return lambda done, total: progress(number * total + done, len(plan) * total)
 
     # Sending whole recordings, or the times, to every job would be wasted.
-    bare = Dataset(data.clips, data.labels, data.sources, data.subjects)
+    bare = Dataset(data.clips, data.labels, data.sources, data.subjects, data.layout)
     results = Parallel(jobs)(
         delayed(_predict_fold)(
             clone(estimator).set_params(random_state=seed),
@@ -82,32 +68,33 @@ def cross_validate(
 def _predict_fold(
     model: SkeletonClassifier, training: Dataset, testing: Dataset, progress: Progress | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    fit_dataset(model, training, progress)
+    model.fit(training, progress=progress)
     return model.classes_, model.predict_proba(testing.clips)
 
 
 def make_folds(data: Dataset, folds: int, generator: np.random.Generator) -> Iterator[Fold]:
-    """By subject where there are several, else by blocks of time for windows, else by class."""
-    labels = np.array(data.labels)
-    if (subjects := len(set(data.subjects or ()))) > 1:
-        yield from GroupKFold(min(folds, subjects)).split(labels, groups=data.subjects)
-        return
-    is_windowed = bool(data.reading.get("window"))
-    fold_of = np.empty(len(labels), dtype=int)
-    for label in np.unique(labels):
-        members = np.flatnonzero(labels == label)
-        order = members if is_windowed else generator.permutation(members)
-        fold_of[order] = np.arange(len(members)) * folds // len(members)
+    """By subject where there are several, else by blocks of time for windows, else by class.
+
+    A copy is in the fold of its original.
+    """
+    kept, places = np.unique(originals(data.clips), return_inverse=True)
+    labels, fold_of = np.array(data.labels)[kept], np.empty(len(kept), dtype=int)
+    subjects = [data.subjects[row] for row in kept] if data.subjects else []
+    by_time = bool(data.reading.get("window")) and len(set(subjects)) < 2
+    if len(set(subjects)) > 1:
+        splitter = GroupKFold(min(folds, len(set(subjects))))
+        for fold, (_, testing) in enumerate(splitter.split(labels, groups=subjects)):
+            fold_of[testing] = fold
+    else:
+        for label in np.unique(labels):
+            members = np.flatnonzero(labels == label)
+            order = members if by_time else generator.permutation(members)
+            fold_of[order] = np.arange(len(members)) * folds // len(members)
+    fold_of = fold_of[places]
     for fold in np.unique(fold_of):
         training, testing = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
-        if is_windowed:
+        if by_time:
             # Repeats of a frame, as when a tracker stalls, only make this stricter.
-            tested = {frame for row in testing for frame in _frames_of(data.clips[row])}
-            training = training[
-                [tested.isdisjoint(_frames_of(data.clips[row])) for row in training]
-            ]
+            tested = {frame for row in testing for frame in frames_of(data.clips[row])}
+            training = training[[tested.isdisjoint(frames_of(data.clips[row])) for row in training]]
         yield training, testing
-
-
-def _frames_of(clip: np.ndarray) -> list[int]:
-    return [hash(frame.tobytes()) for frame in clip if not np.isnan(frame).all()]

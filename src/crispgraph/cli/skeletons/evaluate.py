@@ -14,6 +14,7 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import REPORT, SCORED_CLIPS
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import listed
+from crispgraph.skeleton.data.copies import without_copies
 from crispgraph.skeleton.data.dataset import Recording
 from crispgraph.skeleton.recognizer import Recognizer
 from crispgraph.skeleton.scoring.evaluation import Evaluation, spelled_as
@@ -36,21 +37,31 @@ def evaluate(
 ) -> None:
     """Score a model on labelled clips; on whole recordings, score its live events too."""
     check_outputs((report, REPORT), (predictions, SCORED_CLIPS), inputs=[data])
-    model: Recognizer = open_model(model_path, "skeleton")
+    model: Recognizer = open_model(model_path, "skeleton").with_reading(**reading)
     dataset = read_for(model, read_dataset, data, reading)
     note(*dataset.notes)
     if split is None and "test" in (dataset.splits or ()):
         split = "test"
         note(f"Scoring the test split of {data}. Add --split all for every clip.")
+    copies = 0
     if split not in (None, "all"):
-        dataset = dataset.part(split)
+        training, dataset = dataset.part("train", "validation"), dataset.part(split)
         if not dataset.clips:
             raise InputError(f"{data} has no clips in the split {split!r}. Try --split all.")
+        if split == "test":
+            dataset, copies = without_copies(dataset, training)
+    if copies and not dataset.clips:
+        raise InputError(
+            f"All {copies} test clips of {data} are copies of its training clips, so a score would "
+            "say nothing. Give other recordings, or add --split all."
+        )
 
     evaluation = Evaluation.of(model, dataset)
     if unknown := evaluation.unknown_labels:
         note(f"The model was not taught {listed(unknown)}: those clips count as mistakes.")
     result = evaluation.summary()
+    if split == "test":
+        result["test_copies"] = copies
     if dataset.untrimmed:
         chosen = [one for one in dataset.recordings if split in (None, "all", one.split or "train")]
         if chosen:
@@ -92,6 +103,8 @@ def _event_scores(
 
 def _lines(result: dict[str, Any]) -> list[str]:
     lines = [score_line("Accuracy", result)]
+    if copies := result.get("test_copies"):
+        lines.append(f"{copies} test clips are copies of training clips: they are not scored.")
     recalls = {
         label: one["recall"] for label, one in result["classes"].items() if one["recall"] < 1
     }

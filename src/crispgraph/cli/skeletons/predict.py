@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import typer
 
 from crispgraph.cli.arguments import AsJson, Model, Table
@@ -25,21 +24,14 @@ def predict(
     *,
     reading: dict[str, Any],
 ) -> None:
-    """Print each clip's name, likeliest class and its probability, separated by tabs."""
+    """Print each clip's name, likeliest class and its probability, separated by tabs.
+
+    A fourth field, "unfamiliar", marks movement like nothing that the model was taught.
+    """
     check_outputs((output, CLASSES), inputs=paths)
-    model: Recognizer = open_model(model_path, "skeleton")
+    model: Recognizer = open_model(model_path, "skeleton").with_reading(**reading)
     data = read_for(model, read_unlabelled, paths, reading)
     note(*data.notes)
-    classes, probabilities = model.classes_.tolist(), model.predict_proba(data.clips, data.sources)
-    window = (model.reading | reading).get("window")
-    for row, clip in enumerate(data.clips):
-        if window and len(clip) >= 2 * window:
-            probabilities[row] = _mean_over_windows(model, clip, window)
-    show_classes("path", data.sources, classes, probabilities, output, as_json)
-
-
-def _mean_over_windows(model: Recognizer, clip: np.ndarray, window: int) -> np.ndarray:
-    """A model that learned from windows of long recordings knows no other time scale."""
-    parts = np.array_split(clip, round(len(clip) / window))
-    seen = [part for part in parts if not np.isnan(part[:, model.joints_]).all()]
-    return model.predict_proba(seen).mean(axis=0)
+    probabilities = model.predict_proba(data.clips, data.sources)
+    classes, unfamiliar = model.classes_.tolist(), model.is_unfamiliar(data.clips, data.sources)
+    show_classes("path", data.sources, classes, probabilities, output, as_json, unfamiliar)

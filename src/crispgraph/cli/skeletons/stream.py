@@ -16,6 +16,7 @@ from crispgraph.cli.paths import open_model
 from crispgraph.cli.skeletons.reading import read_for, with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.datasets import read_unlabelled
+from crispgraph.formats.skeletons.options import Expectation
 from crispgraph.skeleton.recognizer import Recognizer
 
 if TYPE_CHECKING:
@@ -72,10 +73,12 @@ def _events(
     from crispgraph.skeleton.scoring.detection import replay
 
     if str(source) == "-":
-        yield from _from_lines(model, detector, sys.stdin.buffer, "standard input")
+        yield from _from_lines(
+            model.with_reading(**reading), detector, sys.stdin.buffer, "standard input"
+        )
     elif source.suffix.lower() in (".jsonl", ".ndjson") and source.exists():
         with source.open("rb") as lines:
-            yield from _from_lines(model, detector, lines, str(source))
+            yield from _from_lines(model.with_reading(**reading), detector, lines, str(source))
     else:
         data = read_for(model, read_unlabelled, source, reading | {"whole": True})
         note(*data.notes)
@@ -88,13 +91,24 @@ def _events(
 def _from_lines(
     model: Recognizer, detector: "Stream", file: BinaryIO, name: str
 ) -> Iterator["Event"]:
-    from crispgraph.formats.skeletons.frame_lines import numbered_lines, parse_frame
+    from crispgraph.formats.skeletons.frame_lines import read_frame_lines
 
-    for number, line in numbered_lines(file):
+    skipped = taken = False
+
+    def skip(number: int, error: InputError) -> None:
+        nonlocal skipped
+        skipped = True
+        note(f"{name}, line {number}, skipped: {error}")
+
+    expect = Expectation(model.layout, model.dimensions)
+    for number, frame, time, track in read_frame_lines(file, expect, skip, **model.reading):
         try:
-            yield from detector.push(*parse_frame(line, model.layout, model.dimensions))
+            yield from detector.push(frame, time, track)
+            taken |= frame is not None
         except InputError as error:
-            note(f"{name}, line {number}, skipped: {error}")
+            skip(number, error)
+    if skipped and not taken:
+        raise InputError(f"{name} holds no frame that could be read. Correct the lines above.")
 
 
 def _line(event: "Event", as_json: bool) -> str:

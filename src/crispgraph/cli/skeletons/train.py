@@ -1,6 +1,5 @@
 """`crispgraph train`."""
 
-from dataclasses import replace
 from pathlib import Path
 from statistics import mean, stdev
 from typing import Annotated, Any
@@ -14,6 +13,7 @@ from crispgraph.cli.skeletons.reading import Data, read_test, with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import CHECKPOINT, MODEL, REPORT
 from crispgraph.formats.skeletons.datasets import read_dataset
+from crispgraph.skeleton.data.copies import without_copies
 from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.learning.recipes import resolve_recipe
 from crispgraph.skeleton.recognizer import KIND
@@ -57,11 +57,12 @@ def train(
     checkpoint = checkpoint_for(output, checkpoint)
     check_outputs((output, MODEL), (report, REPORT), (checkpoint, CHECKPOINT))
     training, testing = _read(data, test, reading)
+    testing, copies = _without_copies(testing, training, test) if testing else (None, 0)
 
     from crispgraph.skeleton.classifier import SkeletonClassifier
-    from crispgraph.skeleton.validation import cross_validate, fit_dataset
+    from crispgraph.skeleton.validation import cross_validate, rehearsal_of
 
-    estimator = SkeletonClassifier(recipe, training.layout, seed, mirror, device)
+    estimator = SkeletonClassifier(recipe, None, seed, mirror, device)
     result: dict[str, Any] = {"model": str(output), "kind": KIND, "clips": len(training.clips)}
     evaluations: dict[str, Evaluation] = {}
     repeats: list[Evaluation] = []
@@ -71,9 +72,9 @@ def train(
             repeats = cross_validate(estimator, training, folds, each, jobs, progress)
         evaluations["cv"] = repeats[0]
     with progress_bar("Training") as progress:
-        rehearsal = fit_dataset(estimator, training, progress, checkpoint)
+        estimator.fit(training, progress=progress, checkpoint=checkpoint)
     stop_unless_leader()
-    model = replace(estimator.recognizer_, reading=training.reading)
+    model, rehearsal = estimator.recognizer_, rehearsal_of(estimator, training)
     model.save(output)
 
     evaluations = ({"held_out": rehearsal} if rehearsal else {}) | evaluations
@@ -87,6 +88,11 @@ def train(
     result |= {"classes": model.classes_.tolist(), "weights": model.n_weights_}
     result |= {name: evaluation.summary() for name, evaluation in evaluations.items()}
     lines = [score_line(titles[name], result[name]) for name in evaluations]
+    if testing or copies:
+        result["test_copies"] = copies
+    if copies:
+        rest = "they are not scored" if testing else "none is left to score"
+        lines.append(f"{copies} test clips are copies of training clips: {rest}.")
     if seeds > 1:
         found = result["cv"]["accuracy_by_seed"] = [one.summary()["accuracy"] for one in repeats]
         lines.append(
@@ -129,8 +135,20 @@ def _read(data: Path, test: Path | None, reading: dict[str, Any]) -> tuple[Datas
     return training, testing if testing.clips else None
 
 
+def _without_copies(
+    testing: Dataset, training: Dataset, test: Path | None
+) -> tuple[Dataset | None, int]:
+    testing, copies = without_copies(testing, training)
+    if test and not testing.clips:
+        raise InputError(
+            f"All {copies} clips of {test} are copies of training clips, so a score would say "
+            "nothing. Give other recordings, or leave out --test."
+        )
+    return testing if testing.clips else None, copies
+
+
 def _held_out_title(training: Dataset, rehearsal: Evaluation | None) -> str:
-    if "validation" in (training.splits or ()):
+    if rehearsal and set(rehearsal.data.splits or ()) == {"validation"}:
         return "Held-out estimate, on the validation clips"
     if rehearsal and len(set(training.subjects or ())) > 1:
         return (

@@ -1,18 +1,62 @@
 """Live frames as JSON lines."""
 
-import json
-import sys
-from collections.abc import Iterator
-from typing import Any, BinaryIO
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.skeleton.body.layout import Layout
-from crispgraph.skeleton.body.unseen import mark_unseen
+from crispgraph.formats.skeletons.evidence import in_seconds
+from crispgraph.formats.skeletons.line_keys import LONGEST_LINE, parse_line
+from crispgraph.formats.skeletons.line_pieces import MOST_TRACKS, SIDES, Read, gathered, track_of
+from crispgraph.formats.skeletons.line_poses import LinePoses
+from crispgraph.formats.skeletons.options import Expectation, ReadOptions
 
-LONGEST_LINE = 1 << 20
-_FRAME_KEYS = ("joints", "landmarks", "keypoints", "frame")
+# Frames wait until this many times have shown their unit, which delays no gesture.
+_TIMES_FOR_UNIT, _MOST_WAITING = 9, 1000
+# From these sizes on, a time counts from 1970 in nano-, micro- or milliseconds.
+_EPOCH_UNITS = {1e18: 1e-9, 1e15: 1e-6, 1e12: 1e-3}
+_LONGEST_GAP = 1000
+
+
+class LiveFrame(NamedTuple):
+    """What `Stream.push` takes, after the number of the line on which the frame began."""
+
+    line: int
+    frame: np.ndarray | None
+    time: float | None
+    track: Any
+
+
+def read_frame_lines(
+    file: BinaryIO, expect: Expectation, skip: Callable[[int, InputError], None], **options: Any
+) -> Iterator[LiveFrame]:
+    """A model's frames, as their lines arrive. `options` are the fields of `ReadOptions`.
+
+    Args:
+        skip: called with the number and the fault of each line that cannot be read.
+    """
+    reading = ReadOptions.from_dict(options)
+    poses = LinePoses(expect, reading)
+
+    is_spread = expect.layout.people > 1 or bool(poses.parts)
+
+    def parsed() -> Iterator[Read]:
+        last = None
+        for number, text in numbered_lines(file):
+            try:
+                line = parse_line(text)
+                seen = (line.moment, line.part, None if is_spread else line.who)
+                # A tracker now and then calls both hands by the same side.
+                if seen == last and line.part in SIDES and line.moment is not None:
+                    line.part = line.spelling = SIDES[line.part == SIDES[0]]
+                last = seen
+                yield Read(number, line, None if line.joints is None else poses.of(line))
+            except InputError as error:
+                skip(number, error)
+
+    lines = _in_seconds(parsed())
+    return _on_tracks(gathered(lines, poses) if is_spread else lines, expect, reading.fps)
 
 
 def numbered_lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
@@ -25,50 +69,57 @@ def numbered_lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
             yield number, line
 
 
-def parse_frame(line: bytes, layout: Layout, dimensions: int) -> tuple[np.ndarray | None, Any, Any]:
-    """The frame, time and track of a line, as `Stream.push` takes them."""
-    try:
-        entry = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"It is not JSON of under {LONGEST_LINE:,} bytes: {error}.") from error
-    if not isinstance(entry, dict):
-        entry = {"frame": entry}
-    entry = {key.lower(): value for key, value in entry.items()}
-    key = next((key for key in _FRAME_KEYS if key in entry), None)
-    if key is None:
-        raise InputError('It has no "frame". Write {"frame": [[x, y, z], ...], "time": seconds}.')
-    if isinstance(entry.get("track"), list | dict):
-        raise InputError('Its "track" must be a string or a number.')
-    if isinstance(time := entry.get("time"), int) and abs(time) > sys.float_info.max:
-        raise InputError('Its "time" is too large for a number of seconds.')
-    frame = None if entry[key] in (None, []) else _pose(entry[key], layout, dimensions)
-    return frame, time, entry.get("track")
+def _in_seconds(lines: Iterator[Read]) -> Iterator[Read]:
+    """Where keys name no unit, the first times settle it, as a table's do."""
+    waiting: list[Read] = []
+    times: set[float] = set()
+    for read in lines:
+        waiting.append(read)
+        if read.line.time is not None and read.line.unit is None:
+            times.add(read.line.time)
+        if not times:
+            yield _scaled(waiting.pop(), 1.0)
+        elif len(times) == _TIMES_FOR_UNIT or len(waiting) == _MOST_WAITING:
+            break
+    unit = _unit_of(np.sort([*times])) if times else 1.0
+    for some in (waiting, lines):
+        yield from (_scaled(read, unit) for read in some)
 
 
-def _pose(joints: Any, layout: Layout, dimensions: int) -> np.ndarray:
-    per_person = layout.picked_from or layout.joints_per_person
-    try:
-        if any(isinstance(joint, list | dict) for joint in joints):
-            joints = [_point(joint, dimensions) for joint in joints]
-        with np.errstate(over="ignore"):
-            values = np.array(joints, dtype=np.float32)
-        people = values.reshape(-1, per_person, dimensions)
-    except (TypeError, ValueError, KeyError, OverflowError) as error:
-        raise InputError(
-            f"Its frame is not {per_person * layout.people} joints of {dimensions} numbers."
-        ) from error
-    if len(people) > layout.people:
-        raise InputError(f"Its frame has more than {per_person * layout.people} joints.")
-    pose = np.full((layout.people, layout.joints_per_person, dimensions), np.nan)
-    pose[: len(people)] = people[:, list(layout.picked or range(per_person))]
-    return mark_unseen(np, pose.reshape(1, -1, dimensions).astype(np.float32), layout)[0]
+@np.errstate(over="ignore")
+def _unit_of(times: np.ndarray) -> float:
+    for size, unit in _EPOCH_UNITS.items():
+        if size <= np.median(times) < 10 * size:
+            return unit
+    return float(in_seconds(times)[-1] / times[-1]) if times[-1] else 1.0
 
 
-def _point(joint: Any, dimensions: int) -> list:
-    if joint is None:
-        return [None] * dimensions
-    if isinstance(joint, dict):
-        return [joint[axis] for axis in "xyz"[:dimensions]]
-    if len(joint) != dimensions:
-        raise ValueError(joint)
-    return list(joint)
+def _scaled(read: Read, unit: float) -> Read:
+    if read.line.time is not None:
+        read.line.time *= read.line.unit or unit
+    return read
+
+
+def _on_tracks(
+    lines: Iterable[Read], expect: Expectation, fps: float | None
+) -> Iterator[LiveFrame]:
+    """Frames without times are counted. Numbers that are skipped are frames with nobody seen."""
+    spelled: dict[str, str | None] = {}
+    counts: dict[Any, tuple[int, float]] = {}
+    for place, line, people in lines:
+        part = [spelled.setdefault(line.part, line.spelling)] if line.part else []
+        track, frame, time = track_of(line.who + part), None, line.time
+        if people is not None:
+            frame = np.full((len(expect.layout.joints), expect.dimensions), np.nan, np.float32)
+            frame[: people.shape[0] * people.shape[1]] = np.concatenate(people)
+        if time is None:
+            last, step = counts.pop(track, (None, np.inf))
+            number = line.number if line.number is not None else 0 if last is None else last + 1
+            if last is not None and number > last and not fps:
+                step = min(step, number - last)
+                for _ in range(min(int((number - last) / step) - 1, _LONGEST_GAP)):
+                    yield LiveFrame(place, None, None, track)
+            counts[track], time = (number, step), number / fps if fps else None
+            if len(counts) > MOST_TRACKS:
+                del counts[next(iter(counts))]
+        yield LiveFrame(place, frame, time, track)

@@ -1,21 +1,17 @@
 """Faults in a data set that spoil a model or flatter its score: copies, leaks and odd clips."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from crispgraph.skeleton.data.copies import equal_clips, usual_size
 from crispgraph.skeleton.data.dataset import Dataset
 
 MOSTLY_UNSEEN = 0.8
 SIZE_FACTOR = 5
 LENGTH_FACTOR = 8
 JUMP_IN_SIZES = 3
-# Copies that differ by less than this share of the skeleton's size were only rounded.
-_COPY_TOLERANCE = 1e-3
-_NEIGHBOURS_COMPARED = 64
 
 
 @dataclass(frozen=True)
@@ -52,43 +48,17 @@ def audit(data: Dataset) -> Audit:
     )
 
 
-def equal_clips(clips: Sequence[np.ndarray]) -> list[list[int]]:
-    """Groups of clips that are the same, even if one was saved with fewer decimals."""
-    sizes = [_size(clip) for clip in clips]
-    alike = defaultdict(list)
-    for index, clip in enumerate(clips):
-        alike[clip.shape, hashlib.sha256(np.isnan(clip).tobytes()).digest()].append(index)
-    groups = []
-    for indices in alike.values():
-        # Equal clips have nearly equal means, so only neighbours in that order are compared.
-        means = {i: float(np.nan_to_num(clips[i]).mean(dtype=np.float64)) for i in indices}
-        found: list[list[int]] = []
-        for index in sorted(indices, key=means.__getitem__):
-            tolerance = _COPY_TOLERANCE * sizes[index]
-            for group in found[: -_NEIGHBOURS_COMPARED - 1 : -1]:
-                if means[index] - means[group[0]] > tolerance:
-                    found.append([index])
-                    break
-                if not (abs(clips[index] - clips[group[0]]) > tolerance).any():
-                    group.append(index)
-                    break
-            else:
-                found.append([index])
-        groups += [sorted(group) for group in found if len(group) > 1]
-    return sorted(groups)
-
-
 def odd_clips(data: Dataset) -> dict[int, list[str]]:
     """Clips that are unlike the rest in a way that points to a fault in recording."""
     people = data.layout.people if data.layout else 1
     persons = [np.asarray(c).reshape(len(c), people, -1, c.shape[-1]) for c in data.clips]
-    sizes = np.array([_size(clip) for clip in persons])
+    sizes = np.array([usual_size(clip) for clip in persons])
     unseen = np.array([np.isnan(clip).mean() for clip in data.clips])
     lengths = defaultdict(list)
     for clip, label in zip(data.clips, data.labels, strict=True):
         lengths[label].append(len(clip))
     usual_lengths = {label: float(np.median(found)) for label, found in lengths.items()}
-    usual_size, usual_seen = float(np.median(sizes)), 1 - float(np.median(unseen))
+    common_size, usual_seen = float(np.median(sizes)), 1 - float(np.median(unseen))
     odd = {}
     for index, clip in enumerate(persons):
         reasons = []
@@ -97,8 +67,10 @@ def odd_clips(data: Dataset) -> dict[int, list[str]]:
             reasons.append(f"has {len(clip)} frames, where its class usually has {usual:.0f}")
         if 1 - unseen[index] < (1 - MOSTLY_UNSEEN) * usual_seen:
             reasons.append(f"has {unseen[index]:.0%} of its joints unseen")
-        if usual_size and not 1 / SIZE_FACTOR <= sizes[index] / usual_size <= SIZE_FACTOR:
-            reasons.append(f"is {sizes[index] / usual_size:.3g} times the usual size: other units?")
+        if common_size and not 1 / SIZE_FACTOR <= sizes[index] / common_size <= SIZE_FACTOR:
+            reasons.append(
+                f"is {sizes[index] / common_size:.3g} times the usual size: other units?"
+            )
         steps = np.nan_to_num(np.linalg.norm(np.diff(clip, axis=0), axis=-1)).max(axis=(1, 2))
         if len(steps) > 1 and not steps.any():
             reasons.append("never moves: the tracker may have frozen")
@@ -110,11 +82,3 @@ def odd_clips(data: Dataset) -> dict[int, list[str]]:
         if reasons:
             odd[index] = reasons
     return odd
-
-
-def _size(clip: np.ndarray) -> float:
-    """The usual diagonal of the box around the joints of a frame."""
-    clip = clip[:: -(-len(clip) // 16)]
-    diagonals = np.linalg.norm(np.fmax.reduce(clip, -2) - np.fmin.reduce(clip, -2), axis=-1)
-    diagonals = diagonals[diagonals > 0]
-    return float(np.median(diagonals)) if len(diagonals) else 0.0

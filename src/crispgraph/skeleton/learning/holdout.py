@@ -10,12 +10,31 @@ HELD_OUT = 0.2
 
 
 def choose_held_out(
-    targets: np.ndarray, groups: Sequence | None, generator: np.random.Generator
+    targets: np.ndarray, groups: Sequence | None, first: np.ndarray, generator: np.random.Generator
 ) -> np.ndarray:
     """A mask over about a fifth of the clips, leaving every class some to learn from.
 
-    With two groups or more, whole groups are held out, or none if each has a class to itself.
+    Args:
+        groups: with two or more, whole groups are held out, or none if each has a class to itself.
+        first: each clip's original, which it follows.
     """
+    kept = np.flatnonzero(first == np.arange(len(first)))
+    held_out = np.zeros(len(targets), dtype=bool)
+    owners = None if groups is None else np.asarray(groups, dtype=str)[kept].tolist()
+    held_out[kept] = _among_originals(targets[kept], owners, generator)
+    held_out = held_out[first]
+    # A copy may bear another label than its original, and be all that its class has.
+    return apart_from_training(held_out & np.isin(targets, targets[~held_out]), first)
+
+
+def apart_from_training(held_out: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """The mask without the clips that have a copy outside it."""
+    return held_out & ~np.isin(first, first[~held_out])
+
+
+def _among_originals(
+    targets: np.ndarray, groups: Sequence | None, generator: np.random.Generator
+) -> np.ndarray:
     held_out = np.zeros(len(targets), dtype=bool)
     if groups is None or len(set(groups)) < 2:
         for target in np.unique(targets):

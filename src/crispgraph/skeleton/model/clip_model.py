@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,14 +12,27 @@ from crispgraph.skeleton.data.clips import Namer, as_sequence, check_values, nam
 from crispgraph.skeleton.model.intake import Intake
 from crispgraph.skeleton.model.long_clips import in_windows
 from crispgraph.skeleton.model.network import CLIPS_AT_ONCE, BoundNetwork, Network, QuickNetwork
+from crispgraph.skeleton.model.networks.geometry import movement
 from crispgraph.skeleton.model.profile import GestureProfile
 from crispgraph.skeleton.model.readout import Readout
-from crispgraph.skeleton.model.resampling import resample
+from crispgraph.skeleton.model.resampling import clips_last, resample
+from crispgraph.skeleton.model.unfamiliar import are_unfamiliar
 
 Clips = Iterable[np.ndarray]
 Sources = Sequence[str] | None
-Measure = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
-"""From chunk means, embeddings and outputs to an array with the clips last."""
+
+
+class _Pass(NamedTuple):
+    """A few clips on their way through the network."""
+
+    clips: list[np.ndarray]
+    means: np.ndarray
+    embeddings: np.ndarray
+    outputs: np.ndarray
+
+
+Measure = Callable[[_Pass], np.ndarray]
+"""It gives an array with the clips last."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,20 +57,30 @@ class ClipModel:
     def predict(self, clips: Clips, sources: Sources = None) -> np.ndarray:
         if self.window:
             return self.classes_[self.predict_proba(clips, sources).argmax(axis=1)]
-        logits = self._measured(clips, sources, lambda _, __, outputs: outputs)
+        logits = self._measured(clips, sources, lambda one: one.outputs)
         return self.classes_[logits[: len(self.classes_)].argmax(axis=0)]
 
     def predict_proba(self, clips: Clips, sources: Sources = None) -> np.ndarray:
         """Calibrated probabilities (clips, classes), in the order of `classes_`."""
-        return self._measured(clips, sources, lambda _, __, out: self.readout.probabilities(out)).T
+        return self._measured(clips, sources, lambda one: self.readout.probabilities(one.outputs)).T
 
     def familiarity(self, clips: Clips, sources: Sources = None) -> np.ndarray:
         """About 1 for a clip like those trained on, and lower for a gesture never taught."""
-        return self._measured(clips, sources, lambda _, *found: self.readout.familiarity(*found))
+        return self._measured(clips, sources, lambda one: self.readout.familiarity(*one[2:]))
+
+    def is_unfamiliar(self, clips: Clips, sources: Sources = None) -> np.ndarray:
+        """Whether each clip is like nothing that was taught, so that its label means little."""
+
+        def judge(one: _Pass) -> np.ndarray:
+            movements = movement(np, clips_last(one.means), self.forward.anatomy)
+            found = are_unfamiliar(one.clips, movements, *one[2:], self.readout, self.profile)
+            return found.astype(np.float32)
+
+        return self._measured(clips, sources, judge) > 0.5
 
     def transform(self, clips: Clips, sources: Sources = None) -> np.ndarray:
         """Embeddings (clips, features)."""
-        return self._measured(clips, sources, lambda _, embeddings, __: embeddings).T
+        return self._measured(clips, sources, lambda one: one.embeddings).T
 
     @property
     def connectivity_(self) -> np.ndarray:
@@ -112,7 +135,7 @@ class ClipModel:
 
     def _block(self, clips: list[np.ndarray], name: Namer, measure: Measure) -> np.ndarray:
         means = resample(clips, self.network.anatomy, self.network.chunks, name)
-        return measure(means, *self.quick(means))
+        return measure(_Pass(clips, means, *self.quick(means)))
 
     def _over_windows(self, clips: list[np.ndarray], name: Namer, measure: Measure) -> np.ndarray:
         check_values(clips, name)
