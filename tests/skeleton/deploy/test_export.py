@@ -58,3 +58,18 @@ def test_the_papers_network_in_2d_on_chosen_joints(gestures, tmp_path):
     for clip in awkward_clips(clips[0]):
         found = session.run(None, {"clip": clip})[0]
         assert found == pytest.approx(model.predict_proba([clip])[0], abs=1e-4)
+
+
+def test_a_model_that_recorded_no_origins_keeps_a_root_at_zero(trained, new_gestures, tmp_path):
+    def with_origins(origins):
+        model = trained.recognizer_
+        return replace(model, layout=replace(model.layout, origins=origins))
+
+    clips = [clip - clip[:, :1] for clip in new_gestures[0]]
+    expected, session = (
+        with_origins((0,)).predict_proba(clips),
+        exported(with_origins(None), tmp_path),
+    )
+    np.testing.assert_array_equal(with_origins(None).predict_proba(clips), expected)
+    found = [session.run(None, {"clip": clip})[0] for clip in clips]
+    np.testing.assert_allclose(found, expected, atol=1e-4)

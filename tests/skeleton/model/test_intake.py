@@ -61,6 +61,13 @@ def test_fit_learns_names_and_times_and_aligns_the_clips(gestures, brief):
     )
 
 
+def test_a_layout_gives_its_bones_to_joints_with_names_of_their_own(gestures, brief):
+    own = cg.Layout("own", tuple("abcdefghijkmnopqstuvw"), named=True)
+    clips = [Clip(clip, own) for clip in gestures[0]]
+    layout = brief.set_params(layout="mediapipe-hand").fit(clips, gestures[1]).recognizer_.layout
+    assert (layout.joints, layout.bones) == (own.joints, HAND.bones)
+
+
 def test_fit_takes_marks_for_unseen_and_records_the_origin(gestures, brief):
     def fitted(mark):
         clips = [clip - clip[:, :1] for clip in gestures[0]]

@@ -14,7 +14,7 @@ from crispgraph.skeleton.body.identity import keep_identities_in, presence, seat
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.body.origins import find_origins
 from crispgraph.skeleton.body.positions import ABSENT, positions
-from crispgraph.skeleton.body.unseen import mark_unseen, may_hide_unseen
+from crispgraph.skeleton.body.unseen import may_hide_unseen, seen_joints
 from crispgraph.skeleton.data.clips import LARGEST_COORDINATE
 
 # A third person who is there for less of a clip than this is a passer-by or a false detection.
@@ -130,15 +130,16 @@ class _Aligner:
 
 
 def _blank_unseen(take: Take, person: Layout) -> None:
-    points = take.values.reshape(-1, *take.values.shape[2:])
+    points = np.ascontiguousarray(take.values).reshape(-1, *take.values.shape[2:])
     if take.zeros_are_real:
         points[~points.any(axis=-1), 0] = _OFF_ZERO
     if not points.size:
         raise take.nothing_seen()
     if may_hide_unseen([points], person) or np.isnan(points).any():
-        points = mark_unseen(np, points, person)
-        if np.isnan(points[..., 0]).all():
+        unseen = np.flatnonzero(~seen_joints(np, points, person))
+        if len(unseen) * points.shape[-1] == points.size:
             raise take.nothing_seen()
+        points.reshape(-1, points.shape[-1])[unseen] = np.nan
     take.values = points.reshape(take.values.shape)
 
 

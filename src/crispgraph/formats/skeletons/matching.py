@@ -10,6 +10,7 @@ from crispgraph.formats.skeletons.options import ReadOptions, select
 from crispgraph.formats.skeletons.take import Log, Take, spread
 from crispgraph.skeleton.body.layout import Layout, name_key
 from crispgraph.skeleton.body.layouts import MAX_JOINTS, resolve_layout
+from crispgraph.skeleton.body.positions import keeping_names
 
 
 def choose_layout(takes: list[Take], options: ReadOptions, log: Log) -> Layout:
@@ -47,7 +48,7 @@ def _given_or_own(own: Layout | None, count: int, options: ReadOptions) -> Layou
     if isinstance(given, Layout):
         if own and set(map(name_key, given.joints)) <= set(map(name_key, own.joints)):
             return replace(given, named=own.named)
-        return resolve_layout(given, count)
+        return keeping_names(resolve_layout(given, count) or given, own)
     bones = resolve_layout(given, count)
     return replace(own, bones=bones.bones) if own and bones else bones
 

@@ -32,6 +32,7 @@ def surrounds_origin(xp: Namespace, points: Array, seen: Array) -> Array:
 
     In pixels or camera coordinates, the origin lies well away from the skeleton.
     """
+    points = xp.clip(points, -_FAR, _FAR)  # larger ones are refused later, and must not overflow
     raised = xp.where(seen[..., None], points, _FAR)
     lowest = xp.min(raised, axis=1)
     box = xp.maximum(xp.max(xp.where(seen[..., None], points, -_FAR), axis=1) - lowest, 0.0)

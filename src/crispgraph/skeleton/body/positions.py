@@ -1,5 +1,6 @@
 """Where each joint of one skeleton stands in another: by name, or else by order."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from crispgraph.core.errors import InputError
@@ -70,3 +71,18 @@ def _by_number(source: Layout, full: int) -> list[int] | None:
         return None
     place = {number - first: index for index, number in enumerate(numbers)}
     return [place.get(joint, ABSENT) for joint in range(full)]
+
+
+def keeping_names(given: Layout, own: Layout | None) -> Layout:
+    """A layout that is asked for, under the files' own names for its joints where they have some.
+
+    Those names will come again, perhaps in another order. They give way only to names that tell
+    left from right where they do not.
+    """
+    if not (own and own.named) or own.name in BUILT_IN:
+        return given
+    own, one = own.one_person(), given.one_person()
+    shared = set(map(name_key, own.joints)) & set(map(name_key, one.joints))
+    if own.mirrored_order() != one.mirrored_order() or 2 * len(shared) > len(one.joints):
+        return given
+    return replace(own, bones=one.bones, key_joints=one.key_joints).repeated(given.people)

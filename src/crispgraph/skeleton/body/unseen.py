@@ -17,29 +17,39 @@ def mark_unseen(xp: Namespace, frames: Array, layout: Layout) -> Array:
     were never recorded, each frame is judged by itself.
     """
     points = xp.reshape(frames, (-1, layout.joints_per_person, frames.shape[-1]))
+    marked = xp.where(seen_joints(xp, points, layout)[..., None], points, np.nan)
+    return xp.reshape(marked, (-1, *frames.shape[1:]))
+
+
+def seen_joints(xp: Namespace, points: Array, layout: Layout) -> Array:
+    """Those that `mark_unseen` keeps, of poses (batch, one person's joints, coordinates)."""
     # Adding slices is many times quicker than reducing so short an axis.
     x, y = points[..., 0], points[..., 1]
     sizes, lost = xp.abs(x) + xp.abs(y), (x == -1) & (y == -1)
-    if frames.shape[-1] > 2:
+    if points.shape[-1] > 2:
         z = points[..., 2]
         sizes, lost = sizes + xp.abs(z), lost & (z == -1)
     seen = (sizes > 0) & ~lost
     if layout.origins is None:
         seen = seen | _likely_origins(xp, points, seen, sizes == 0, layout)
     elif layout.origins:
-        attached = xp.astype(seen, frames.dtype) @ _supports(layout, layout.origins) > 0
+        attached = xp.astype(seen, points.dtype) @ _supports(layout, layout.origins) > 0
         seen = seen | ((sizes == 0) & attached)
-    return xp.reshape(xp.where(seen[..., None], points, np.nan), (-1, *frames.shape[1:]))
+    return seen
 
 
 def may_hide_unseen(clips: Sequence[np.ndarray], layout: Layout) -> bool:
     """A quick look at the first coordinates. If False, no 0 or −1 stands for an unseen joint."""
-    x = np.concatenate([clip[..., 0] for clip in clips]) if len(clips) > 1 else clips[0][..., 0]
-    if not layout.origins:
-        return bool(np.count_nonzero((x == 0) | (x == -1)))
-    people = x.reshape(-1, layout.joints_per_person)
-    blanks = np.count_nonzero((people == 0) | (people == -1) | (people != people))
-    return bool(blanks > np.count_nonzero(people.take(layout.origins, axis=1) == 0))
+    x = (
+        np.concatenate([clip[..., 0] for clip in clips])
+        if len(clips) > 1
+        else clips[0][..., 0].copy()
+    )
+    blanks = np.count_nonzero(x == 0) + np.count_nonzero(x == -1)
+    if blanks and layout.origins:
+        roots = x.reshape(-1, layout.joints_per_person).take(layout.origins, axis=1)
+        return bool(blanks > np.count_nonzero(roots == 0) or np.isnan(x).any())
+    return bool(blanks)
 
 
 def _likely_origins(

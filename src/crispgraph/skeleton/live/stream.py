@@ -12,6 +12,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.skeleton.body.layout import name_key
 from crispgraph.skeleton.body.order import keep_order
+from crispgraph.skeleton.body.unseen import mark_unseen
 from crispgraph.skeleton.data.clips import LARGEST_COORDINATE
 from crispgraph.skeleton.live.scanning import Scanner
 from crispgraph.skeleton.live.track import Found, Track
@@ -79,7 +80,7 @@ class Stream:
             raise InputError(f"The model has no class {unknown[0]!r} to treat as background.")
         self.background = list(background)
         self._shape = (len(model.layout.joints), model.dimensions)
-        self._used, self._people = model.joints_, model.layout.people
+        self._used, self._layout = model.joints_, model.layout
         self._model_rate = model.profile.frame_rate
         silent = [labels.index(label) for label in background]
         self._scanner = Scanner(model, threshold, silent)
@@ -112,7 +113,8 @@ class Stream:
             lag = (len(self._feeds) - 1) // TRACKS_A_TURN % self._scanner.hop
             feed.track, feed.next_tick = Track(self._scanner, lag), now
         if feed.track:
-            poses, feed.track.order = keep_order(np, feed.track.order, pose[None], self._people)
+            people = self._layout.people
+            poses, feed.track.order = keep_order(np, feed.track.order, pose[None], people)
             pose = poses[0]
             found += self._advance(feed, feed.track, pose, seen, now, interval)
 
@@ -168,7 +170,7 @@ class Stream:
                 f"The frame has the shape {pose.shape}, but the model takes {self._shape[0]} "
                 f"joints in {self._shape[1]}D."
             )
-        pose = pose.reshape(self._shape)
+        pose = mark_unseen(np, pose.reshape(1, *self._shape), self._layout)[0]
         sizes = np.abs(pose)
         if sizes.max() <= LARGEST_COORDINATE:
             return pose, True

@@ -10,11 +10,11 @@ import numpy as np
 
 from crispgraph.core.errors import InputError, raise_together
 from crispgraph.skeleton.body.identity import keep_identities_in, seat
-from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.layout import UNNAMED, Layout
 from crispgraph.skeleton.body.layouts import BUILT_IN
 from crispgraph.skeleton.body.positions import positions
 from crispgraph.skeleton.body.unseen import mark_unseen, may_hide_unseen
-from crispgraph.skeleton.data.clip import layout_of
+from crispgraph.skeleton.data.clip import Clip, layout_of
 from crispgraph.skeleton.data.clips import Namer, as_clip, as_numbers, check_values
 
 
@@ -56,6 +56,8 @@ class Intake:
         arrays, problems = [], []
         for index, clip in enumerate(clips):
             # The usual clip must cost next to nothing.
+            if type(clip) is Clip and self._is_own(clip.layout):
+                clip = np.asarray(clip)
             if type(clip) is np.ndarray and clip.shape[1:] == self.shape and len(clip):
                 arrays.append(clip if clip.dtype == np.float32 else as_clip(clip, name(index)))
                 continue
@@ -69,7 +71,8 @@ class Intake:
     def clean(self, clips: list[np.ndarray], name: Namer) -> list[np.ndarray]:
         """A few arranged clips, with NaN for the unseen and everybody in a slot of their own."""
         if may_hide_unseen(clips, self.layout):
-            clips = [mark_unseen(np, clip, self.layout) for clip in clips]
+            with np.errstate(over="ignore"):  # such numbers are refused later
+                clips = [mark_unseen(np, clip, self.layout) for clip in clips]
         if self.layout.people == 1:
             return clips
         check_values(clips, name)  # an infinity would pass for an unseen joint afterwards
@@ -86,14 +89,14 @@ class Intake:
 
     def _arranged(self, values: np.ndarray, source: Layout | None, name: str) -> np.ndarray:
         """With the model's joints for each person, and at least as many people as it has."""
-        if values.shape[-2:] == self.shape and (source is None or source is self.layout):
+        if values.shape[-2:] == self.shape and self._is_own(source):
             return values
         count, coordinates = values.shape[-2:]
         unfit = f"{name} has {count} joints in {coordinates}D"
         if coordinates != self.dimensions and not (self.drops_z and coordinates == 3):
             raise self._misfit(unfit)
         values = values[..., : self.dimensions]
-        if source is None or self._is_regrouped(source):
+        if source is None or self._goes_by_order(source):
             if count == self.shape[0] and source is None:
                 return values
             source, people = None, self.layout.people
@@ -104,7 +107,7 @@ class Intake:
         try:
             order = positions(source, count // people, False, self.layout, "the model has")
         except InputError as error:
-            if source is None or not source.named:
+            if source is None or source.name == UNNAMED:
                 raise self._misfit(unfit) from error
             raise InputError(f"{name}: {error}") from error
         found = values.reshape(*values.shape[:-2], people, -1, self.dimensions)
@@ -115,11 +118,17 @@ class Intake:
             found = np.concatenate([found, np.full(absent, np.nan, np.float32)], axis=-3)
         return found.reshape(*values.shape[:-2], -1, self.dimensions)
 
-    def _is_regrouped(self, source: Layout) -> bool:
-        """Whether these are the model's joints, read as two people where it has one, or so."""
-        has_own_names = source.named and source.name not in BUILT_IN
-        fits = len(source.joints) in self._counts
-        return source.people != self.layout.people and fits and not has_own_names
+    def _is_own(self, source: Layout | None) -> bool:
+        own = self.layout
+        return source is None or (source.joints == own.joints and source.picked == own.picked)
+
+    def _goes_by_order(self, source: Layout) -> bool:
+        """Whether these are the model's joints, though a reader guessed another skeleton."""
+        if len(source.joints) not in self._counts or (source.named and source.name not in BUILT_IN):
+            return False
+        is_guess = source.name in BUILT_IN and not (source.named or source.picked)
+        is_custom = self.layout.name not in BUILT_IN and not self.layout.named
+        return source.people != self.layout.people or (is_guess and is_custom)
 
     @cached_property
     def _counts(self) -> tuple[int, int]:

@@ -10,6 +10,7 @@ import numpy as np
 from crispgraph.skeleton.body.layout import UNNAMED, Layout, name_key
 from crispgraph.skeleton.body.layouts import LayoutSpec, resolve_layout
 from crispgraph.skeleton.body.origins import find_origins
+from crispgraph.skeleton.body.positions import keeping_names
 from crispgraph.skeleton.body.unseen import mark_unseen, may_hide_unseen
 from crispgraph.skeleton.data.clip import layout_of
 from crispgraph.skeleton.data.clips import Namer, as_clip, check_values, shifted
@@ -74,7 +75,7 @@ def _chosen(spec: LayoutSpec, own: Layout | None, joints: int) -> Layout:
     given = resolve_layout(spec, joints) or own
     if given.name == UNNAMED and not isinstance(spec, Layout):  # plain bones
         return replace(own, bones=given.bones)
-    return given
+    return keeping_names(given, own)
 
 
 class _OnDisk(Sequence[np.ndarray]):
