@@ -100,6 +100,11 @@ def _store():
         return store.read_bytes()
 
 
+def _marked_store():
+    content = (Path(__file__).parents[1] / "stored" / "stores" / "2.clips").read_bytes()
+    return single("set.store", content, cg.read_untrimmed)
+
+
 def _spaced(width, numbered=False):
     rows = np.resize(HAND, (20, width)).tolist()
     return table(([i, *row] if numbered else row for i, row in enumerate(rows)), " ")
@@ -146,6 +151,7 @@ def samples():
         ),
         "npz-set": _set("set.npz", _npz(frames=HAND, lengths=[2, 4], labels=["a", "b"])),
         "store": single("set.store", _store(), lambda path: list(cg.read_dataset(path).clips)),
+        "marked-store": _marked_store(),
         "pyskl-2": _set("set.pkl", _pyskl(2)),
         "pyskl-5": _set("set.pkl", _pyskl(5)),
         "json-layout": _layout(

@@ -28,6 +28,15 @@ def assert_same(stored, read):
         assert getattr(stored, name) == getattr(read, name)
     np.testing.assert_equal(list(stored.clips), read.clips)
     np.testing.assert_equal(stored.times, read.times)
+    assert stored.untrimmed == read.untrimmed
+    assert_same_recordings(stored.recordings, read.recordings)
+
+
+def assert_same_recordings(stored, read):
+    for ours, theirs in zip(stored, read, strict=True):
+        np.testing.assert_equal(vars(ours), vars(theirs))
+        np.testing.assert_equal(ours.frames.times, theirs.times)
+        assert ours.frames.layout == theirs.frames.layout and not ours.frames.flags.writeable
 
 
 @pytest.mark.parametrize("part_bytes", [1, 50_000, 1 << 28])
@@ -38,11 +47,46 @@ def test_a_store_holds_what_reading_gives(folder, tmp_path, monkeypatch, part_by
     assert_same(write_store(folder, tmp_path / "s", **options), cg.read_dataset(folder, **options))
 
 
-def test_marked_gestures_are_cut_out_of_whole_recordings(folder, tmp_path):
-    first, second = sorted(folder.glob("*/*.npy"))[:2]
-    rows = f"path,label,start,end\n{first},a,1,9\n{first},b,5,12\n{second},a,0,7\n"
-    (manifest := tmp_path / "manifest.csv").write_text(rows)
-    assert_same(write_store(manifest, tmp_path / "s"), cg.read_dataset(manifest))
+@pytest.fixture
+def manifest(hand, tmp_path):
+    """Of three recordings, only the second has times, and the third has no marks."""
+    np.save(tmp_path / "a.npy", hand(30))
+    np.savez(tmp_path / "b.npz", keypoints=hand(20, 1), times=np.arange(20) / 10)
+    np.save(tmp_path / "c.npy", hand(9, 2))
+    (tmp_path / "manifest.csv").write_text(
+        "path,label,start,end,subject,split\na.npy,a,1,9,ann,train\na.npy,b,5,12,ann,train\n"
+        "b.npz,A,0,7,bob,test\nc.npy,b,,,cy,train\n"
+    )
+    return tmp_path / "manifest.csv"
+
+
+@pytest.mark.parametrize("part_bytes", [1, 1 << 28])
+@pytest.mark.parametrize("options", [{}, {"fps": 25, "joints": "0-8"}, {"window": 4}])
+def test_marked_recordings_are_kept_whole(manifest, tmp_path, monkeypatch, part_bytes, options):
+    monkeypatch.setattr(store_writing, "PART_BYTES", part_bytes)
+    stored = write_store(manifest, tmp_path / "s", **options)
+    assert_same(stored, cg.read_dataset(manifest, **options))
+    assert [len(one.frames) for one in stored.recordings] == [30, 20, 9]
+    read = cg.read_untrimmed(manifest, **options)
+    assert_same_recordings(cg.read_untrimmed(tmp_path / "s"), read)
+    assert_same_recordings(pickle.loads(pickle.dumps(stored.recordings[1:])), read[1:])
+
+
+def test_a_changed_frame_between_marks_is_refused_when_its_recording_is_used(manifest, tmp_path):
+    write_store(manifest, tmp_path / "s")
+    content = bytearray((tmp_path / "s").read_bytes())
+    content[20] ^= 1
+    (tmp_path / "bad").write_bytes(content)
+    data = cg.read_dataset(tmp_path / "bad")
+    assert len(list(data.clips)) == 4 and len(data.recordings[1].frames) == 20
+    with pytest.raises(cg.InputError, match="bad is damaged within frames 0 to 29"):
+        data.recordings[0]
+
+
+def test_only_a_store_of_recordings_needs_format_2(folder, manifest, tmp_path):
+    for number, data in enumerate((folder, manifest), 1):
+        write_store(data, tmp_path / "s")
+        assert b'"format": %d' % number in (tmp_path / "s").read_bytes()
 
 
 def test_broken_clips_of_every_part_are_listed_and_the_old_store_is_kept(

@@ -89,7 +89,7 @@ def read_unlabelled(
     files = [os.fspath(path) for path in given]
     if len(files) == 1 and is_store(files[0]):
         data = read_store(files[0], expect, loading.options)
-        return replace(data, labels=[""] * len(data.clips))
+        return replace(data, labels=[""] * len(data.clips), untrimmed=False, recordings=[])
     found = loading.log.each(loading.unlabelled_entries, files)
     takes = loading.load([entry for entries in found for entry in entries], progress, whole)
     loading.finish(takes)
@@ -103,8 +103,18 @@ def read_untrimmed(
     progress: Progress | None = None,
     **options: Any,
 ) -> list[Recording]:
-    """Whole recordings with their gestures, from a manifest with start and end, or UTKinect."""
+    """Whole recordings with their gestures, from a manifest with start and end, or UTKinect.
+
+    A store of either gives the same, with frames that stay on disk.
+    """
     loading = Loading(ReadOptions.from_dict(options), expect)
+    if is_store(path):
+        if recordings := read_store(os.fspath(path), expect, loading.options).recordings:
+            return list(recordings)
+        raise InputError(
+            f"{path} holds no whole recordings. Make it again with `crispgraph store`, "
+            "from a manifest with the columns path, label, start and end."
+        )
     entries = loading.labelled_entries(os.fspath(path))
     if all(entry.marks is None for entry in entries):
         loading.log.settle(skip_broken=False)

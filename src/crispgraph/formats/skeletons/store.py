@@ -2,6 +2,7 @@
 
 The file holds `MAGIC`, the float32 frames, the float64 times if there are any, a JSON index, and
 the index's place in 8 bytes. Numbers are little-endian. The index has a CRC-32 for each clip.
+Format 2 adds whole recordings: to the index, and their times after those of the clips.
 """
 
 import json
@@ -13,12 +14,13 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions
+from crispgraph.formats.skeletons.store_recordings import Place, entry_of, recordings_of
 from crispgraph.skeleton.body.layout import UNNAMED, Layout, name_key
 from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.data.stored_clips import MappedFrames, StoredClips
 
 MAGIC = b"crispgraph store"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _TEXTS = ("labels", "sources", "subjects", "splits")
 
 
@@ -29,11 +31,17 @@ def is_store(path: Any) -> bool:
         return file.read(len(MAGIC)) == MAGIC
 
 
-def ending_of(data: Dataset, shape: tuple[int, ...], spans: list[tuple[int, int, int]]) -> bytes:
-    """What follows the frames, which have this shape, and in which the clips have these spans."""
-    times = np.concatenate(data.times or [np.empty(0)]).astype("<f8").tobytes()
+def ending_of(
+    data: Dataset, shape: tuple[int, ...], spans: list[Place], wholes: list[Place]
+) -> bytes:
+    """What follows frames of this shape, which hold clips at `spans` and recordings at `wholes`."""
+    clocks = [*(data.times or ()), *(one.times for one in data.recordings if one.times is not None)]
+    times = np.concatenate(clocks or [np.empty(0)]).astype("<f8").tobytes()
     index = {name: getattr(data, name) for name in (*_TEXTS, "reading", "notes")}
-    index |= {"format": FORMAT_VERSION, "shape": shape, "spans": spans}
+    index |= {"format": 1, "shape": shape, "spans": spans}
+    if wholes:  # any other store still opens in releases that know only format 1
+        entries = list(map(entry_of, data.recordings, wholes))
+        index |= {"format": 2, "timed": data.times is not None, "recordings": entries}
     index["layout"] = (data.layout or Layout.numbered(shape[1])).to_dict()
     place = len(MAGIC) + 4 * math.prod(shape) + len(times)
     return times + json.dumps(index).encode() + place.to_bytes(8, "little")
@@ -83,22 +91,33 @@ def _open(path: str) -> Dataset:
         and all(texts[name] is None or _are_texts(texts[name], len(spans)) for name in _TEXTS[2:])
     ):
         raise ValueError("its index does not fit its frames")
-    times, after_frames = None, len(MAGIC) + frames.array.nbytes
-    if place != after_frames:
-        if place - after_frames != 8 * (count := int((stops - starts).sum())):
-            raise ValueError("its times do not fit its frames")
-        stamps = np.fromfile(path, "<f8", count, offset=after_frames)
-        if not np.isfinite(stamps).all():
-            raise ValueError("its times are not finite")
-        times = np.split(stamps, np.cumsum(stops - starts)[:-1])
+    stamps, untrimmed = _stamps(path, len(MAGIC) + frames.array.nbytes, place), index["format"] > 1
+    timed = index["timed"] if untrimmed else len(stamps) > 0
+    count = int((stops - starts).sum()) if timed else 0
+    if len(stamps) < count or (len(stamps) > count and not untrimmed):
+        raise ValueError("its times do not fit its frames")
+    times = np.split(stamps[:count], np.cumsum(stops - starts)[:-1]) if timed else None
     return Dataset(
         StoredClips(frames, spans, layout, times),
         **texts,
         layout=layout,
         times=times,
+        untrimmed=untrimmed,
+        recordings=(
+            recordings_of(index["recordings"], frames, layout, stamps[count:]) if untrimmed else []
+        ),
         notes=list(map(str, index["notes"])),
         reading=ReadOptions.from_dict(index["reading"]).to_dict(),
     )
+
+
+def _stamps(path: str, start: int, stop: int) -> np.ndarray:
+    if stop < start or (stop - start) % 8:
+        raise ValueError("its times do not fit its frames")
+    stamps = np.fromfile(path, "<f8", (stop - start) // 8, offset=start)
+    if not np.isfinite(stamps).all():
+        raise ValueError("its times are not finite")
+    return stamps
 
 
 def _are_texts(values: Any, count: int) -> bool:

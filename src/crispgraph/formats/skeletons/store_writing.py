@@ -16,6 +16,7 @@ from crispgraph.formats.skeletons.datasets import dataset_of, read_dataset
 from crispgraph.formats.skeletons.loading import Loading
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions
 from crispgraph.formats.skeletons.store import MAGIC, ending_of, is_store
+from crispgraph.formats.skeletons.store_recordings import Place
 from crispgraph.formats.skeletons.take import Entry, Take
 from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.data.stored_clips import MappedFrames
@@ -97,8 +98,12 @@ def _ending(draft: str, takes: list[Take], stops: list[int], loading: Loading) -
     for take, start, stop in zip(takes, stops, stops[1:], strict=False):
         take.values = frames[start:stop]
     data = dataset_of(takes, loading)
-    starts = [(clip.ctypes.data - frames.ctypes.data) // frames.strides[0] for clip in data.clips]
-    ends = [(start, start + len(clip)) for start, clip in zip(starts, data.clips, strict=True)]
-    spans = [(start, stop, mapped.checksum(start, stop)) for start, stop in ends]
+    spans = [_place(clip, mapped) for clip in data.clips]
+    wholes = [_place(recording.frames, mapped) for recording in data.recordings]
     takes.clear()  # Windows cannot rename a file that is mapped
-    return ending_of(data, shape, spans)
+    return ending_of(data, shape, spans, wholes)
+
+
+def _place(view: np.ndarray, mapped: MappedFrames) -> Place:
+    start = (view.ctypes.data - mapped.array.ctypes.data) // mapped.array.strides[0]
+    return start, start + len(view), mapped.checksum(start, start + len(view))

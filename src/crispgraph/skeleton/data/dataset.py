@@ -1,6 +1,6 @@
 """Clips with their labels and whatever else is known about them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -28,7 +28,7 @@ class Dataset:
         untrimmed: whether the clips were cut out of longer recordings by labelled spans.
         notes: what was left out or assumed in reading, for the user to see.
         reading: the options that read further files the same way, as JSON-safe values.
-        recordings: for untrimmed data, all the whole recordings.
+        recordings: for untrimmed data, all the whole recordings. Those of a store stay on disk.
     """
 
     clips: list[np.ndarray] | StoredClips
@@ -41,7 +41,7 @@ class Dataset:
     untrimmed: bool = False
     notes: list[str] = field(default_factory=list)
     reading: dict[str, Any] = field(default_factory=dict)
-    recordings: list["Recording"] = field(default_factory=list)
+    recordings: Sequence["Recording"] = field(default_factory=list)
 
     def select(self, indices: Iterable[int]) -> "Dataset":
         """The clips at these positions, in this order."""
