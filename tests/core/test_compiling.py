@@ -6,6 +6,11 @@ CODE = """
 import crispgraph.completion.kernels, crispgraph.mesh.bearings, crispgraph.nn.sparse.kernels
 import crispgraph as cg
 print(cg.coarsen(cg.Graph.from_edges([(0, 1)]), 1).graphs[-1].n_nodes)
+
+import numpy as np
+from scipy.sparse import csc_array, linalg
+from crispgraph.core.substitution import block_solver
+print(*block_solver(linalg.splu(csc_array(np.diag([2.0, 4.0]))))(np.ones((2, 8)))[:, 0])
 """
 
 
@@ -15,4 +20,4 @@ def test_loops_compile_where_no_cache_can_be_written():
     result = subprocess.run(
         [sys.executable, "-c", CODE], env=os.environ | nowhere, capture_output=True, text=True
     )
-    assert (result.stdout, result.stderr) == ("1\n", "")
+    assert (result.stdout, result.stderr) == ("1\n0.5 0.25\n", "")

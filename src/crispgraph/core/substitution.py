@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 from numpy import ndarray
 
-kernel: Callable[[Any], Any] = numba.njit(cache=True, nogil=True, fastmath={"contract"})
+from crispgraph.core.compiling import compiled
 
 
-@kernel
+@compiled(nogil=True, fastmath={"contract"})
 def _substitute(
     starts: ndarray, rows: ndarray, values: ndarray, diagonal: ndarray, order: ndarray, x: ndarray
 ) -> None:
