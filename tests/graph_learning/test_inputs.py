@@ -1,6 +1,7 @@
 import copy
 import dataclasses
 import pickle
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -96,3 +97,14 @@ def test_a_directed_model_refuses_edges_that_were_read_as_undirected(read):
     model = fitted(read(directed=True))
     with pytest.raises(cg.InputError, match="directed=True"):
         model.predict(read().graph)
+
+
+@pytest.mark.parametrize("name", ["nodes", "graphs"])
+@pytest.mark.parametrize(
+    "reading", [None, 3, [], "x", {"ids": 7}, {"feature_names": [[]]}, {"left_out": None}]
+)
+def test_a_file_whose_reading_is_of_another_type_is_damaged(tmp_path, name, reading):
+    file = ModelFile.read(Path(__file__).parents[1] / "stored" / "format-1" / f"{name}.safetensors")
+    ModelFile(file.kind, file.settings | {"reading": reading}, file.arrays).write(tmp_path / "m")
+    with pytest.raises(cg.InputError, match="damaged"):
+        cg.load(tmp_path / "m")

@@ -14,6 +14,7 @@ from crispgraph.core.memory import check_memory
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import PathLike
 from crispgraph.graph_learning.features import Scaling
+from crispgraph.graph_learning.inputs import checked_reading
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.estimators import (
     check_counts,
@@ -114,7 +115,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
         model = cls(**settings["parameters"])
         model._parameters = stored_parameters(model)
         model.classes_, model.n_features_in_ = np.array(settings["classes"]), settings["features"]
-        model.architecture_, model.reading_ = settings["architecture"], settings["reading"]
+        model.architecture_ = settings["architecture"]
+        model.reading_ = checked_reading(settings["reading"])
         model.validation_score_, model.taught_ = settings["validation_score"], arrays.get("taught")
         model.scaling_ = Scaling(arrays.get("shift"), arrays["scale"])
         if len({array.shape for array in model.scaling_.arrays().values()}) > 1:

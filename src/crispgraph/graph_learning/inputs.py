@@ -26,6 +26,19 @@ def names_of(features: Any) -> list[str] | None:
     return names if names and all(isinstance(name, str) for name in names) else None
 
 
+def checked_reading(reading: Any) -> Reading:
+    """A reading from a model file. Raises what `load` takes for damage."""
+    if not isinstance(reading, dict):
+        raise ValueError("its reading options are not a table")
+    for name, kind in (("feature_names", str), ("ids", str), ("left_out", int)):
+        values = reading.get(name)
+        if values is None and (name != "left_out" or name not in reading):
+            continue
+        if not (isinstance(values, list) and all(type(value) is kind for value in values)):
+            raise ValueError(f"its {name!r} is not a list of {kind.__name__}")
+    return reading
+
+
 def node_reading(graph: Graph, features: Any) -> Reading:
     """What a model that trains on these must remember of them."""
     check_graph(graph)
