@@ -2,6 +2,8 @@
 
 python -m benchmarks.graph_accuracy nodes PLANETOID_FOLDER --seeds 10
 python -m benchmarks.graph_accuracy graphs TU_FOLDER... --seeds 3
+
+Test examples that are copies of training ones are scored too, as they are in published figures.
 """
 
 import argparse
@@ -31,7 +33,9 @@ def node_run(data, architecture, seed):
     model = cg.NodeClassifier(architecture, random_state=seed)
     return measured(
         lambda: model.fit(data.graph, data.features, labels, validation),
-        lambda model: model.score(data.graph, data.features, data.labels_of("test")),
+        lambda model: model.score(
+            data.graph, data.features, data.labels_of("test"), with_copies=True
+        ),
     )
 
 
@@ -45,7 +49,7 @@ def graph_run(data, columns, seed):
     folds = [
         measured(
             lambda rows=taught: cg.GraphClassifier(random_state=seed).fit(*part(rows)),
-            lambda model, rows=tested: model.score(*part(rows)),
+            lambda model, rows=tested: model.score(*part(rows), with_copies=True),
         )
         for taught, tested in StratifiedKFold(10, shuffle=True, random_state=seed).split(
             data.graphs, data.labels
