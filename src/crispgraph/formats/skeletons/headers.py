@@ -10,9 +10,10 @@ from itertools import count
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.options import listed
 from crispgraph.formats.tables.columns import find_roles
+from crispgraph.skeleton.body.layout import name_key
 
 _NUMBERED = "(id|idx|index|no|nr|num|number|name)?"
-_CONFIDENCE = "visibility|vis|confidence|conf|score|likelihood|probability|prob|presence|v|c|p|s"
+CONFIDENCE = "visibility|vis|confidence|conf|score|likelihood|probability|prob|presence|v|c|p|s"
 # Where several columns could fill a role, the earlier pattern wins.
 ROLES = {
     "frame": (f"frames?{_NUMBERED}|framecount", "(time)?step"),
@@ -29,16 +30,17 @@ ROLES = {
     "subject": (f"(subject|participant|user|signer|performer|actor){_NUMBERED}",),
     "split": ("split|subset|partition",),
     "id": ("id",),
-    "other": (rf"|index|idx|row{_NUMBERED}|unnamed\d*|indexlevel\d+|fps|date|{_CONFIDENCE}",),
+    "other": (rf"|index|idx|row{_NUMBERED}|unnamed\d*|indexlevel\d+|fps|date|{CONFIDENCE}",),
 }  # fmt: skip
-_CHANNEL = f"x|y|z|{_CONFIDENCE}"
+_UNITS = {"ms|millis.*": 1e-3, "us": 1e-6, "ns": 1e-9, "s|secs?|seconds": 1.0}
+_CHANNEL = f"x|y|z|{CONFIDENCE}"
 _SPELLINGS = [
     re.compile(pattern)
     for pattern in (
         rf"(?P<joint>(.*[_\d])?)(?P<channel>{_CHANNEL})",
         rf"(?P<channel>{_CHANNEL})(?P<joint>[_\d].*)",
         rf"(?P<joint>.*_)(?P<channel>{_CHANNEL})(?P<rest>_?\d+)",
-        *(rf"(?P<joint>.+?)(?P<channel>{channel})" for channel in ("[xyz]", _CONFIDENCE)),
+        *(rf"(?P<joint>.+?)(?P<channel>{channel})" for channel in ("[xyz]", CONFIDENCE)),
         r"(?P<channel>[xyz])(?P<joint>.+)",
     )
 ]
@@ -95,6 +97,13 @@ def understand(header: tuple[str, ...], chosen: tuple[int, ...] | None, flatten:
         [channels.get("confidence", -1) for channels in joints.values()],
         [column for column in candidates if column not in known],
     )
+
+
+@lru_cache(maxsize=16)
+def time_unit(name: str) -> float | None:
+    """The seconds in one unit of a time that has this name, such as time_ms, if the name tells."""
+    rest = re.sub("^(elapsed)?(timestamp|time|ts|t)?(in)?", "", name_key(name))
+    return next((unit for words, unit in _UNITS.items() if re.fullmatch(words, rest)), None)
 
 
 def _with_counts(header: Sequence[str]) -> list[str]:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,16 +9,14 @@ from functools import lru_cache
 from typing import Any
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.headers import _CONFIDENCE, ROLES, understand
+from crispgraph.formats.skeletons.headers import CONFIDENCE, ROLES, time_unit, understand
 from crispgraph.formats.skeletons.naming import part_named
-from crispgraph.formats.skeletons.table_columns import _UNITS
 from crispgraph.formats.tables.columns import find_roles
-from crispgraph.skeleton.body.layout import name_key
 
 LONGEST_LINE = 1 << 20
 _KEYS = {
     "joints": ("joints", "landmarks", "keypoints"),
-    "confidence": (f"(joint|landmark|keypoint)?({_CONFIDENCE})s?",),
+    "confidence": (f"(joint|landmark|keypoint)?({CONFIDENCE})s?",),
     **{role: ROLES[role] for role in ("frame", "time", "part", "person")},
 }
 
@@ -117,11 +114,5 @@ def _time(key: str, value: Any) -> tuple[float, float | None]:
             moment = datetime.fromisoformat(value)
             return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), 1.0
         if math.isfinite(time := float(value)):
-            return time, _unit(key)
+            return time, time_unit(key)
     raise InputError(f'Its "{key}" is not a finite number or an ISO date and time.')
-
-
-@lru_cache(maxsize=16)
-def _unit(key: str) -> float | None:
-    name = re.sub("^(elapsed)?(timestamp|time|ts|t)?(in)?", "", name_key(key))
-    return next((unit for words, unit in _UNITS.items() if re.fullmatch(words, name)), None)

@@ -6,13 +6,10 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.evidence import in_seconds
-from crispgraph.formats.skeletons.headers import Columns
+from crispgraph.formats.skeletons.headers import Columns, time_unit
 from crispgraph.formats.tables.coding import coded
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.tables.table import Table
-from crispgraph.skeleton.body.layout import name_key
-
-_UNITS = {"ms|millis.*": 1e-3, "us": 1e-6, "ns": 1e-9, "s|secs?|seconds": 1.0}
 
 
 def joint_values(table: Table, columns: Columns) -> tuple[np.ndarray, np.ndarray | None]:
@@ -71,9 +68,7 @@ def seconds(table: Table, column: int | None) -> np.ndarray | None:
     if np.isnan(times).all():
         return None
     _check_filled(table, times, "time")
-    name = re.sub("^(elapsed)?(timestamp|time|ts|t)?(in)?", "", name_key(table.header[column]))
-    unit = next((unit for words, unit in _UNITS.items() if re.fullmatch(words, name)), None)
-    return in_seconds(times, unit)
+    return in_seconds(times, time_unit(table.header[column]))
 
 
 def _clock_seconds(words: list[str]) -> np.ndarray | None:
