@@ -41,7 +41,14 @@ def test_train_evaluate_predict_recommend(crispgraph):
     errors = model.predict(test.rows, test.columns) - test.values
     assert scores == result["test"] and scores["trained_on"] == 0
     assert scores["rmse"] == pytest.approx(np.sqrt(np.mean(errors**2))) and scores["rmse"] < 0.2
-    assert "401 of these pairs" in crispgraph("complete", "evaluate", TRAIN[4], "train.csv").err
+    assert "401 of these pairs" in crispgraph("complete", "evaluate", TRAIN[4], "train.csv").out
+
+    taught = Path("train.csv").read_text().splitlines()[1:8]
+    Path("mixed.csv").write_text("\n".join([Path("test.csv").read_text(), *taught]))
+    mixed = json.loads(crispgraph("complete", "evaluate", TRAIN[4], "mixed.csv", "--json").out)
+    assert mixed == model.evaluate(cg.read_ratings("mixed.csv")) == scores | {"trained_on": 7}
+    assert "Left out 7 " in crispgraph("complete", "evaluate", TRAIN[4], "mixed.csv").out
+    assert model.evaluate(cg.read_ratings("train.csv"))["rmse"] is None
 
     Path("pairs.csv").write_text("new,film 2\n007,film 2\n7,film 2\n")
     predicted = crispgraph("complete", "predict", TRAIN[4], "pairs.csv")

@@ -32,9 +32,9 @@ def test_train_evaluate_and_match(crispgraph, folder, tmp_path):
     )
     scored = crispgraph("mesh", "evaluate", "m", "herd", "--report", "r.html", "--json")
     scores, data = json.loads(scored.out), read_meshes(folder)
-    assert (
-        scores == json.loads(trained.out)["test"] == cg.load("m").evaluate(data.meshes, data.labels)
-    )
+    with pytest.warns(UserWarning, match="3 of these meshes were trained on"):
+        assert scores == cg.load("m").evaluate(data.meshes, data.labels)
+    assert scores == json.loads(trained.out)["test"]
     assert scores["pairs"] == 3 and scores["mean_error"] < 0.1
     page = (tmp_path / "r.html").read_text()
     assert "Princeton curve" in page and "&lt;0&gt;.ply" in page and "<0>" not in page
@@ -45,6 +45,19 @@ def test_train_evaluate_and_match(crispgraph, folder, tmp_path):
     source, target = (colours_in(tmp_path / f"map-{end}.ply") for end in ("source", "target"))
     assert np.array_equal(source, target[table[:, 1]]) and len(np.unique(target, axis=0)) == 250
     assert np.array_equal(cg.read_mesh("map-source.ply").vertices, data.meshes[0].vertices)
+
+
+def test_training_meshes_are_counted_and_left_out(crispgraph, folder):
+    data = read_meshes(folder)
+    model = cg.ShapeMatcher(steps=2).fit(data.meshes[:1], data.labels[:1])
+    model.save("m")
+    scores = json.loads(crispgraph("mesh", "evaluate", "m", "herd", "--json").out)
+    fair = model.evaluate(data.meshes[1:], data.labels[1:])
+    assert scores == model.evaluate(data.meshes, data.labels) == fair | {"copies": 1, "left_out": 1}
+    assert "trained on: 1." in crispgraph("mesh", "evaluate", "m", "herd", "--report", "r.html").out
+    assert "&lt;0&gt;.ply" not in (folder.parent / "r.html").read_text()
+    (folder / "<2>.ply").unlink()
+    assert "no fair test" in crispgraph("mesh", "evaluate", "m", "herd").out
 
 
 def test_match_without_training_keeps_the_landmarks(crispgraph, folder, tmp_path):

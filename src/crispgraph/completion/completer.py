@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from crispgraph.completion.fitted import Fitted
 from crispgraph.completion.ids import as_ids
+from crispgraph.completion.scoring import scores_of
 from crispgraph.core.errors import InputError, check_whole
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.progress import Progress, silent
@@ -81,6 +82,17 @@ class MatrixCompleter:
                 "Give one column for each row."
             ) from error
         return self._fitted.predict(left.ravel(), right.ravel()).reshape(left.shape)[()]
+
+    def evaluate(self, ratings: Any) -> dict[str, Any]:
+        """`rmse` and `mae` over a number of `ratings`, given as to `fit`.
+
+        Pairs that were `trained_on` are counted and left out. If that is all, the errors are None.
+        """
+        from crispgraph.completion.entries import unpacked  # SciPy is slow to import
+
+        rows, columns, values, _ = unpacked(ratings)
+        row_ids, column_ids = self._fitted.ids
+        return scores_of(self._fitted, row_ids.find(rows), column_ids.find(columns), values)
 
     def recommend(self, rows: ArrayLike, n: int = 10) -> list[Any]:
         """The n best (column, rating) that a row has not rated; for several rows, a list each."""

@@ -1,8 +1,8 @@
 """Telling the meshes that a model was trained on, and scoring without them."""
 
 import hashlib
-import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,14 +17,14 @@ def digests_of(meshes: Sequence[Mesh]) -> np.ndarray:
     return np.frombuffer(b"".join(hashes), "<i8").copy()
 
 
-def without_copies(
-    meshes: Sequence[Mesh], labels: Sequence[np.ndarray], copies: np.ndarray
-) -> tuple[Sequence[Mesh], Sequence[np.ndarray]]:
-    """The meshes and labels that are no `copies`; all of them, if that leaves no pair."""
+def to_score(copies: np.ndarray) -> tuple[list[int], dict[str, int]]:
+    """The meshes that are no `copies`, or all if that leaves no pair; and the counts to report."""
     kept = np.flatnonzero(~copies).tolist()
-    if len(kept) >= 2:
-        return [meshes[number] for number in kept], [labels[number] for number in kept]
-    if copies.any():
-        message = f"{copies.sum():,} of these meshes were trained on, so this is no fair test."
-        warnings.warn(message, stacklevel=3)
-    return meshes, labels
+    kept = kept if len(kept) >= 2 else list(range(len(copies)))
+    return kept, {"copies": int(copies.sum()), "left_out": len(copies) - len(kept)}
+
+
+def unfairness(counts: Mapping[str, Any]) -> str | None:
+    if counts["copies"] == counts["left_out"]:
+        return None
+    return f"{counts['copies']:,} of these meshes were trained on, so this is no fair test."

@@ -1,6 +1,7 @@
 """The estimator for correspondence between meshes."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ from crispgraph.core.model_file import ModelFile
 from crispgraph.core.progress import Progress, silent
 from crispgraph.core.writing import PathLike
 from crispgraph.mesh.mesh import Mesh, check_mesh
-from crispgraph.shapes.copies import digests_of, without_copies
+from crispgraph.shapes.copies import digests_of, to_score, unfairness
 from crispgraph.shapes.evaluation import evaluate_pairs, summary_of
 from crispgraph.shapes.fitting import Example, Fitting
 from crispgraph.shapes.labels import checked_labels
@@ -149,12 +150,14 @@ class ShapeMatcher(BaseEstimator):
     ) -> dict[str, Any]:
         """Over pairs of the meshes: `mean_error`, the share `exact`, and the Princeton `curve`.
 
-        Meshes that were trained on are left out.
+        Meshes that were trained on are counted as `copies`, and `left_out` if a pair remains.
         """
-        meshes, labels = without_copies(
-            meshes, checked_labels(meshes, labels), self.trained_on(meshes)
-        )
-        return summary_of(evaluate_pairs(meshes, labels, self._describer(), refine))
+        given = checked_labels(meshes, labels)
+        kept, counts = to_score(self.trained_on(meshes))
+        if message := unfairness(counts):
+            warnings.warn(message, stacklevel=2)
+        meshes, labels = [meshes[n] for n in kept], [given[n] for n in kept]
+        return summary_of(evaluate_pairs(meshes, labels, self._describer(), refine)) | counts
 
     def trained_on(self, meshes: Sequence[Mesh]) -> np.ndarray:
         """Which of the meshes have the vertices of a training mesh, in any order."""

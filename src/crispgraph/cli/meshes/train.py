@@ -53,6 +53,6 @@ def run(
         f"{output.stat().st_size / 1000:,.0f} kB."
     ]
     if tested:
-        result["test"] = score(tested, model.describe, None, report, f"{output.name} on {test}")
+        result["test"] = score(tested, model, None, report, f"{output.name} on {test}")
         lines.insert(0, f"Test: {score_line(result['test'])}")
     show(result, lines, as_json)

@@ -9,6 +9,7 @@ import numpy as np
 from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.cli.rows import write_table
+from crispgraph.completion import scoring
 from crispgraph.completion.completer import MatrixCompleter
 from crispgraph.completion.ids import as_ids
 from crispgraph.core.file_kinds import PREDICTED_RATINGS, RECOMMENDATIONS, FileKind
@@ -33,24 +34,16 @@ def evaluate(model_path: Path, path: Path, as_json: bool) -> None:
 
 def scores_of(model: MatrixCompleter, ratings: Ratings) -> dict[str, Any]:
     rows, columns = _positions(model, 0, ratings.rows), _positions(model, 1, ratings.columns)
-    if seen := int(model.fitted_.has_rated(rows, columns).sum()):
-        note(f"{seen:,} of these pairs were trained on, which flatters the score.")
-    errors = model.fitted_.predict(rows, columns) - ratings.values
-    return {
-        "ratings": len(errors),
-        "rmse": float(np.sqrt(np.mean(errors**2))),
-        "mae": float(np.mean(abs(errors))),
-        "with_unknown_id": int(((rows < 0) | (columns < 0)).sum()),
-        "trained_on": seen,
-    }
+    return scoring.scores_of(model.fitted_, rows, columns, ratings.values)
 
 
 def score_line(scores: dict[str, Any]) -> str:
-    return (
-        "Test: RMSE {rmse:#.4g} and mean absolute error {mae:#.4g} on {ratings:,} ratings.".format(
-            **scores
-        )
-    )
+    if not scores["ratings"]:
+        return f"No test: all {scores['trained_on']:,} of these pairs were trained on."
+    line = "Test: RMSE {rmse:#.4g} and mean absolute error {mae:#.4g} on {ratings:,} ratings."
+    if scores["trained_on"]:
+        line += " Left out {trained_on:,} whose pairs were trained on."
+    return line.format(**scores)
 
 
 def predict(model_path: Path, path: Path, output: Path | None, as_json: bool) -> None:
