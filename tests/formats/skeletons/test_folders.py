@@ -15,11 +15,11 @@ from tests.formats.skeletons.test_table_takes import wide
 
 @pytest.fixture
 def read(hand, tmp_path):
-    def read(names, **columns):
+    def read(names, folders=None, **columns):
         for name in names.split():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             wide(hand(), **columns).to_csv(tmp_path / f"{name}.csv", index=False)
-        return read_dataset(tmp_path)
+        return read_dataset(tmp_path, folders=folders)
 
     return read
 
@@ -28,13 +28,58 @@ def read(hand, tmp_path):
     "names",
     [
         "ann/wave/1 ann/clap/1 bob/wave/1 bob/clap/1",
-        "train/ann/wave/1 train/ann/clap/1 train/bob/Wave/1 test/eve/wave/1",
-        "ann/class_1/1 ann/class_2/1 bob/class_1/1 bob/class_2/1",
+        "train/ann/wave/1 train/ann/clap/1 train/bob/Wave/1 test/ann/wave/2",
+        "ann/sign_1/1 ann/sign_2/1 bob/sign_1/1 bob/sign_2/1",
+        "ann/wave_01 ann/clap_01 bob/wave_01 bob/clap_01",
+        "ann/ann_wave_1 ann/ann_clap_1 bob/bob_wave_1 bob/bob_clap_1",
     ],
 )
 def test_people_and_classes_that_could_change_places_are_refused(read, names):
-    with pytest.raises(InputError, match=r"outer folders .*subject_.*manifest"):
+    with pytest.raises(InputError, match=r"outer folders .*--folders subject/class.*class/subj"):
         read(names)
+
+
+@pytest.mark.parametrize(
+    "form", ["{0}/{1}/1", "{0}/{1}_01", "{0}/{0}_{1}_1", "all/train/{0}/{1}/1"]
+)
+@pytest.mark.parametrize("folders", ["subject/class", "class/subject", "class"])
+def test_the_option_says_which_level_is_which(read, form, folders):
+    outer, inner = ["a", "a", "b", "b"], ["x", "y", "x", "y"]
+    data = read(" ".join(map(form.format, outer, inner)), folders)
+    wanted = {"subject/class": (inner, outer), "class/subject": (outer, inner)}
+    assert (data.labels, data.subjects) == wanted.get(folders, (outer, None))
+    assert data.reading == {}
+
+
+@pytest.mark.parametrize(
+    ("names", "folders", "labels"),
+    [
+        ("wave/1 clap/1", "subject/class", "clap wave"),
+        ("eve/wave/1 eve/clap/1", "subject/class", "clap wave"),
+        ("wave/ann/1 wave/bob/1", "class/subject", "wave wave"),
+        ("p1/ann/1 p2/ann/1", "class/subject", "p1 p2"),
+    ],
+)
+def test_the_option_suits_a_small_test_set_too(read, names, folders, labels):
+    assert read(names, folders).labels == labels.split()
+
+
+@pytest.mark.parametrize(
+    ("names", "folders", "message"),
+    [
+        ("a/1 b/1", "people", "--folders must be"),
+        ("ann/wave/1 bob/1", "subject/class", "in no class's"),
+        ("ann/wave_1 ann/clap_1 bob/7", "subject/class", "7.csv names no class"),
+    ],
+)
+def test_what_the_option_does_not_fit_is_refused(read, names, folders, message):
+    with pytest.raises(InputError, match=message):
+        read(names, folders)
+
+
+def test_files_of_several_classes_leave_no_doubt(read):
+    data = read("ann/mon ann/tue bob/mon bob/tue", label=["wave"] * 6 + ["clap"] * 6)
+    assert data.labels == ["wave", "clap"] * 4
 
 
 @pytest.mark.parametrize(
@@ -50,6 +95,15 @@ def test_numbers_that_could_be_classes_are_refused(read, names):
     [
         ("subject_ann/a/1 subject_ann/b/1 subject_bob/a/1", "a b a", 2),
         ("a/subject_ann/1 a/subject_bob/1 b/subject_ann/1", "a a b", 2),
+        ("ann/class_1/1 ann/class_2/1 bob/class_1/1", "class_1 class_2 class_1", 2),
+        ("sign_1/ann/1 sign_1/bob/1 sign_2/ann/1", "sign_1 sign_1 sign_2", 0),
+        ("train/ann/a/1 train/ann/b/1 train/bob/a/1 test/eve/a/1", "a a b a", 3),
+        ("train/a/ann/1 train/a/bob/1 train/b/ann/1 test/a/eve/1", "a a a b", 0),
+        ("s1/wave_01 s1/clap_01 s2/wave_01 s2/clap_01", "clap wave clap wave", 2),
+        ("wave/take_01 clap/take_01", "clap wave", 0),
+        ("wave/wave_01 clap/clap_01", "clap wave", 0),
+        ("a/IMG_1 a/VID_1 b/IMG_2 b/VID_2", "a a b b", 0),
+        ("a/S1C1A1 a/S2C1A1 b/S1C1A2 b/S2C1A2", "a a b b", 0),
         ("day1/a/1 day1/b/1 day2/a/1", "a b a", 0),
         ("a/vid1/1 a/vid2/1 b/vid1/1 b/vid2/1", "a a b b", 0),
         ("a/a_1/1 a/a_2/1 b/b_1/1", "a a b", 0),

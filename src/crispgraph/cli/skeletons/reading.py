@@ -39,6 +39,7 @@ _OPTIONS: dict[str, tuple[type, str]] = {
     ),
     "window": (int, "Cut long recordings into windows of this many frames; 0 never cuts."),
     "fps": (float, "Frames a second, for files that hold no times."),
+    "folders": (str, "What DATA's folders stand for: subject/class, class/subject or class."),
     "skip_broken": (bool, "List broken clips and go on without them."),
 }
 _FLAGS = {"planar": "--planar/--interleaved"}

@@ -1,50 +1,13 @@
-"""Arrangements of folders and file names whose classes could be read in two ways."""
+"""File names whose numbers could count takes, or tell classes apart."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 
-from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.name_words import (
-    FILLERS,
-    SESSION,
-    SUBJECT,
-    WRAPPER,
-    stem_of,
-    telling_words,
-)
+from crispgraph.formats.skeletons.name_words import FILLERS, SUBJECT, stem_of
 from crispgraph.formats.skeletons.options import listed
-from crispgraph.formats.words import split_named, word_key
+from crispgraph.formats.words import word_key
 
-_NUMBERED_CLASS = re.compile(
-    r"(class|label|gesture|action|activity|sign|exercise)\W?_?\d+", re.IGNORECASE
-)
 _LONGEST_CLASS_NUMBER = 4
-
-
-def check_levels(root: str, places: list[list[str]]) -> None:
-    """Refuse `ann/wave`, `bob/wave`, `ann/clap`…, which has the very shape of `wave/ann`…."""
-    pairs = dict.fromkeys((place[0], place[1]) for place in places if len(place) > 1)
-    words = {inner: word for inner in {inner for _, inner in pairs} if (word := _class_in(inner))}
-    crossings = Counter(word for _, word in {(a, words[b]) for a, b in pairs if b in words})
-    if len(crossings) < 2 or max(crossings.values()) < 2:
-        return
-    outers, inners = (list(dict.fromkeys(level)) for level in zip(*pairs, strict=True))
-    inners = [inner for inner in inners if inner in words]
-    raise InputError(
-        f"{root}: the classes could be the outer folders ({listed(outers)}) or those within them "
-        f"({listed(inners)}). Start the names of the people's folders with subject_, as in "
-        f"subject_{outers[0]}/{inners[0]} or {outers[0]}/subject_{inners[0]}; or list the files in "
-        "a manifest.csv with the columns path, label and subject."
-    )
-
-
-def _class_in(folder: str) -> str:
-    """The class that a folder's name could be, or "" for a take, a subject or a split."""
-    if _NUMBERED_CLASS.fullmatch(folder):
-        return word_key(folder)
-    if split_named(folder) or any(kind.fullmatch(folder) for kind in (SESSION, SUBJECT, WRAPPER)):
-        return ""
-    return word_key("_".join(telling_words(folder)))
 
 
 def doubt_about_numbers(labels: dict[str, str]) -> str | None:

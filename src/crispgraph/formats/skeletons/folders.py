@@ -7,7 +7,7 @@ from collections import Counter
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.files import split_name
-from crispgraph.formats.skeletons.doubts import check_levels
+from crispgraph.formats.skeletons.levels import name_within, order_of
 from crispgraph.formats.skeletons.name_words import (
     FILLERS,
     SESSION,
@@ -18,7 +18,7 @@ from crispgraph.formats.skeletons.name_words import (
     stem_of,
     telling_words,
 )
-from crispgraph.formats.skeletons.options import listed
+from crispgraph.formats.skeletons.options import CLASS_SUBJECT, SUBJECT_CLASS, listed
 from crispgraph.formats.skeletons.take import Entry, Log
 from crispgraph.formats.walking import parts_below, walk
 from crispgraph.formats.words import split_named
@@ -84,8 +84,11 @@ def files_of_clip(path: str) -> list[str]:
     return groups[0]
 
 
-def folder_entries(root: str, files: list[str], log: Log) -> list[Entry]:
-    """Label by `[<split>/][<subject>/]<class>/[<subject>/]…`. Loose files stay unlabelled."""
+def folder_entries(root: str, files: list[str], log: Log, order: str | None = None) -> list[Entry]:
+    """Label by `[<split>/][<subject>/]<class>/[<subject>/]…`. Loose files stay unlabelled.
+
+    `order` is the option `folders`.
+    """
     groups = series(files)
     entries = [Entry(group) for group in groups]
     places = [parts_below(root, group[0])[:-1] for group in groups]
@@ -95,33 +98,72 @@ def folder_entries(root: str, files: list[str], log: Log) -> list[Entry]:
         entries = [entry for entry, place in zip(entries, places, strict=True) if place]
         places = list(filter(None, places))
     while all(places) and entries:
-        names = {place[0] for place in places}
-        nested = all(len(place) > 1 for place in places)
-        if all(map(split_named, names)):
-            role = "split"
-        elif not entries[0].label and {"train", "test"} <= set(map(split_named, names)) and nested:
-            others = sorted(name for name in names if not split_named(name))
-            raise InputError(
-                f"{root} has folders for training and testing, but also {listed(others)}. "
-                "Move those away, or into a split."
-            )
-        elif len(names) == 1 and (WRAPPER.fullmatch(min(names)) or _holds_classes(places)):
-            role = None
-        elif all(map(SUBJECT.fullmatch, names)) and (nested or entries[0].label):
-            role = "subject"
-        elif all(map(SESSION.fullmatch, names)) and nested and not entries[0].label:
-            role = None
-        else:
-            role = "label"
+        role = _role_of(root, entries[0], places, order)
         if entries[0].label and role != "subject":
             break
         if role == "label" and not entries[0].subject:
-            check_levels(root, places)
+            order = order or order_of(root, entries, places)
+            is_last = all(len(place) == 1 for place in places)
+            if order == SUBJECT_CLASS and not is_last:
+                _check_nested(entries, places)
+                role = "subject"
+            elif is_last and _read_names(entries, places, order, log):
+                break
         for entry, place in zip(entries, places, strict=True):
             name = place.pop(0)
             if role:
                 setattr(entry, role, split_named(name) if role == "split" else name)
     return entries
+
+
+def _role_of(root: str, first: Entry, places: list[list[str]], order: str | None) -> str | None:
+    """What the outermost of the folders that are left look like, or None if they say nothing."""
+    names = {place[0] for place in places}
+    nested = all(len(place) > 1 for place in places)
+    if all(map(split_named, names)):
+        return "split"
+    if first.label:
+        is_told = order == CLASS_SUBJECT and not first.subject
+        return "subject" if is_told or all(map(SUBJECT.fullmatch, names)) else None
+    if {"train", "test"} <= set(map(split_named, names)) and nested:
+        others = sorted(name for name in names if not split_named(name))
+        raise InputError(
+            f"{root} has folders for training and testing, but also {listed(others)}. "
+            "Move those away, or into a split."
+        )
+    is_spare = order not in (CLASS_SUBJECT, SUBJECT_CLASS) or min(map(len, places)) > 2
+    if len(names) == 1 and (WRAPPER.fullmatch(min(names)) or (is_spare and _holds_classes(places))):
+        return None
+    if nested and all(map(SUBJECT.fullmatch, names)) and order in (None, SUBJECT_CLASS):
+        return "subject"
+    return None if nested and is_spare and all(map(SESSION.fullmatch, names)) else "label"
+
+
+def _check_nested(entries: list[Entry], places: list[list[str]]) -> None:
+    if loose := [e.paths[0] for e, place in zip(entries, places, strict=True) if len(place) < 2]:
+        raise InputError(
+            f"{listed(loose)}: in a subject's folder, but in no class's. Move each into one."
+        )
+
+
+def _read_names(entries: list[Entry], places: list[list[str]], order: str, log: Log) -> bool:
+    """With one level of folders, the files' names are the second. Whether they gave the classes."""
+    if order not in (CLASS_SUBJECT, SUBJECT_CLASS):
+        return False
+    names = [name_within(entry, place[0]) for entry, place in zip(entries, places, strict=True)]
+    if len(set(names) - {""}) < 2:  # as in test clips of one person, wave/1.csv
+        log.notes.append("There is one level of folders, and it is taken for the classes.")
+        return False
+    for entry, [folder], name in zip(entries, places, names, strict=True):
+        if order == CLASS_SUBJECT:
+            entry.subject = name or None
+        elif not name:
+            raise InputError(f"{entry.paths[0]} names no class. Name it like wave_01.")
+        else:
+            # Left unlabelled, it is read as a loose file is: its own label column comes first.
+            is_plain = name == label_from_name(entry.paths[0])
+            entry.subject, entry.label = folder, None if is_plain else name
+    return order == SUBJECT_CLASS
 
 
 def _holds_classes(places: list[list[str]]) -> bool:

@@ -14,10 +14,11 @@ from crispgraph.formats.skeletons.folders import (
     recordings_among,
     series,
 )
+from crispgraph.formats.skeletons.levels import LevelsInDoubt
 from crispgraph.formats.skeletons.manifest import manifest_columns, manifest_entries
 from crispgraph.formats.skeletons.name_words import SUFFIXES
 from crispgraph.formats.skeletons.official import official_entries
-from crispgraph.formats.skeletons.options import ReadOptions, listed
+from crispgraph.formats.skeletons.options import CLASS, ReadOptions, listed
 from crispgraph.formats.skeletons.readers import read_entries
 from crispgraph.formats.skeletons.take import Entry, Log
 from crispgraph.formats.tables.table import read_header
@@ -42,7 +43,7 @@ class Listing:
         if entries := self._from_manifests(_possible_manifests(path, files), files):
             return entries
         recordings = self._recordings(path, files)
-        entries = folder_entries(path, self._without_prose(recordings), self.log)
+        entries = self._from_folders(path, self._without_prose(recordings))
         self._check_names([entry for entry in entries if entry.label is None])
         used = {parts_below(path, file)[0] for file in recordings}
         with os.scandir(path) as items:
@@ -62,6 +63,16 @@ class Listing:
         lists = {file for file in _possible_manifests(path, files) if _is_manifest(file)}
         recordings = self._recordings(path, [file for file in files if file not in lists])
         return [Entry(group) for group in series(self._without_prose(recordings))]
+
+    def _from_folders(self, root: str, files: list[str]) -> list[Entry]:
+        try:
+            return folder_entries(root, files, self.log, self.options.folders)
+        except LevelsInDoubt:
+            # Files of several classes keep their own labels, whatever their folders are.
+            read = (read_entries([Entry([file])], self.options, Log(), None) for file in files)
+            if not all(len({take.label for take in takes}) > 1 for takes in read):
+                raise
+            return folder_entries(root, files, self.log, CLASS)
 
     def _check_names(self, entries: list[Entry]) -> None:
         """Doubtful names do no harm where the files are frames, or hold labels of their own."""

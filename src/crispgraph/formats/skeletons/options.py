@@ -14,6 +14,7 @@ from crispgraph.skeleton.body.layout import listed as listed
 from crispgraph.skeleton.body.layouts import BUILT_IN, LayoutSpec, resolve_layout
 
 MAX_PEOPLE = 16
+CLASS, CLASS_SUBJECT, SUBJECT_CLASS = FOLDERS = "class", "class/subject", "subject/class"
 Selection = str | Sequence[int | str]
 
 
@@ -40,6 +41,7 @@ class ReadOptions:
         window: cut recordings into windows of this many frames; 0 never cuts.
         fps: frames a second, for files that hold no times.
         skip_broken: leave broken clips out and list them in the notes, rather than stop.
+        folders: what a data set's folders stand for: "subject/class", "class/subject" or "class".
     """
 
     layout: LayoutSpec = None
@@ -52,6 +54,7 @@ class ReadOptions:
     window: int | None = None
     fps: float | None = None
     skip_broken: bool = False
+    folders: str | None = None
 
     def __post_init__(self) -> None:
         self._check("dimensions", int, 2, 3, "2 or 3")
@@ -59,6 +62,8 @@ class ReadOptions:
         self._check("min_confidence", float, 0, math.inf, "0 or more")
         self._check("window", int, 0, math.inf, "a number of frames, or 0 for no windows")
         self._check("fps", float, 1e-3, 1e6, "a positive number of frames a second")
+        if self.folders not in (None, *FOLDERS):
+            raise InputError(f"--folders must be {' or '.join(FOLDERS)}, not {self.folders!r}.")
         for name in ("columns", "joints"):
             if (value := getattr(self, name)) is not None:
                 items = (
@@ -79,12 +84,14 @@ class ReadOptions:
     def to_dict(self) -> dict[str, Any]:
         """The options that differ from the defaults, as JSON-safe keyword arguments.
 
-        A layout file is included whole. `skip_broken` is left out: it is consent for one run.
+        A layout file is included whole. `skip_broken` is consent for one run, and `folders`
+        describes one data set, so they are left out.
         """
         given = {
             item.name: getattr(self, item.name)
             for item in fields(self)
-            if getattr(self, item.name) != item.default and item.name != "skip_broken"
+            if getattr(self, item.name) != item.default
+            and item.name not in ("skip_broken", "folders")
         }
         if isinstance(layout := self.layout, Layout):
             given["layout"] = (
