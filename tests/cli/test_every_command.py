@@ -208,7 +208,8 @@ def test_predict_writes_what_it_would_print(crispgraph, stocked):
     assert not crispgraph("predict", "model.safetensors", "=1+1.csv", "-o", "out.csv").out
     _, written = (line.split(",") for line in Path("out.csv").read_text().splitlines())
     assert written[:2] == ["'=1+1.csv", row["label"]]
-    assert list(map(float, written[3:])) == pytest.approx(
+    assert written[3] == str(int(row["unfamiliar"]))
+    assert list(map(float, written[4:])) == pytest.approx(
         list(row["probabilities"].values()), abs=1e-6
     )
 

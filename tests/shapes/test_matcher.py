@@ -145,7 +145,8 @@ def test_meshes_that_trained_are_not_scored(matcher, herd, strangers, tmp_path):
     matcher.save(tmp_path / "model")
     meshes, labels = [herd[0][0], *strangers[0]], [herd[1][0], *strangers[1]]
     assert cg.load(tmp_path / "model").trained_on(meshes).tolist() == [True, False, False, False]
-    assert matcher.evaluate(meshes, labels) == matcher.evaluate(*strangers)
+    counts = {"copies": 1, "left_out": 1}
+    assert matcher.evaluate(meshes, labels) == matcher.evaluate(*strangers) | counts
 
 
 @pytest.mark.parametrize("setting", [{"steps": 0}, {"random_state": -1}, {"architecture": []}])
