@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from crispgraph.cli.arguments import AsJson
-from crispgraph.cli.output import score_line, show
+from crispgraph.cli.output import live_line, live_title, score_line, show
 from crispgraph.cli.paths import COMMANDS
 from crispgraph.cli.skeletons.reading import with_read_options
 from crispgraph.core.errors import InputError
@@ -116,4 +116,5 @@ def _lines(facts: dict[str, Any]) -> list[str]:
         f"sparsity {facts['sparsity']:.1%}",
     }
     held_out = [score_line("Held-out estimate", facts["held_out"])] if facts["held_out"] else []
-    return _table(rows) + held_out
+    live = [live_line(live_title(facts["live"]), facts["live"])] if facts["live"] else []
+    return _table(rows) + held_out + live

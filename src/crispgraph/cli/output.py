@@ -36,6 +36,25 @@ def score_line(what: str, scores: dict[str, Any]) -> str:
     )
 
 
+def live_line(what: str, scores: dict[str, Any]) -> str:
+    delay = scores["median_delay"]
+    return (
+        f"{what}: found {scores['found']} of {scores['gestures']} gestures and missed "
+        f"{scores['missed']}; {scores['false_alarms_per_minute']:.1f} false alarms a minute, and "
+        f"{scores['loose']} events with the right label but loose edges; F1 {scores['f1']:.2f}"
+        + (f"; median delay {delay:.2f} s." if delay is not None else ".")
+    )
+
+
+def live_title(estimate: dict[str, Any]) -> str:
+    """What a model's estimate of its live quality rests on."""
+    whose = "held-out" if estimate["held_out"] else "training"
+    basis = f"{whose} {estimate['basis']}"
+    if estimate["basis"] == "spliced clips":
+        basis = f"{whose} clips spliced with made-up movement"
+    return f"Live estimate, on {estimate['minutes']:.1f} minutes of {basis}"
+
+
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
     """A function of (done, total). On a terminal, it draws a bar once the work drags on."""

@@ -14,7 +14,7 @@ from crispgraph.core import file_kinds
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike, write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 METADATA_KEY = "crispgraph"
 CHECKPOINT = "checkpoint"
 """The kind of file that holds unfinished training."""

@@ -6,12 +6,14 @@ import numpy as np
 
 from crispgraph.core.writing import PathLike
 from crispgraph.report import pictures
+from crispgraph.report.live import live_section
 from crispgraph.report.page import write_page
 from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.recognizer import Recognizer
 from crispgraph.skeleton.scoring.evaluation import Evaluation, spelled_as
 from crispgraph.skeleton.scoring.importance import joint_importance
 from crispgraph.skeleton.scoring.metrics import confusion_matrix
+from crispgraph.skeleton.scoring.trial import Trial
 
 WORST_MISTAKES = 8
 CLIPS_A_CLASS = 10
@@ -24,9 +26,10 @@ def write_report(
     model: Recognizer,
     examples: Dataset,
     scored: tuple[str, Evaluation] | None,
-    events: dict[str, Any] | None = None,
+    live: tuple[str, Trial, Trial] | None = None,
 ) -> None:
-    """`scored` is a heading and an evaluation; `examples` show which joints matter."""
+    """`scored` is a heading and an evaluation, and `live` what `live_section` takes. `examples`
+    show which joints matter."""
     losses = model.training.get("losses")
     write_page(
         path,
@@ -34,7 +37,7 @@ def write_report(
         title=title,
         facts=model.facts(),
         scored=scored and _scored(model, *scored),
-        events=events,
+        live=live and live_section(*live),
         curves=losses and pictures.loss_curves(losses),
         wiring=_wiring(model, examples),
         importance=_importance(model, examples),

@@ -16,21 +16,28 @@ from crispgraph.skeleton.body.bones import bones_of
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.data.clip import Clip, times_of
 from crispgraph.skeleton.data.clips import Namer, as_sequence, checked_times, namer
-from crispgraph.skeleton.data.copies import originals
-from crispgraph.skeleton.data.dataset import Dataset
+from crispgraph.skeleton.data.copies import digest_of, originals
+from crispgraph.skeleton.data.dataset import Dataset, Recording
+from crispgraph.skeleton.learning.footage import Footage, Place, places_of
 from crispgraph.skeleton.learning.holdout import apart_from_training, choose_held_out
 from crispgraph.skeleton.learning.recipes import Recipe, resolve_recipe
 from crispgraph.skeleton.learning.trainer import Fitted, Trainer
+from crispgraph.skeleton.learning.whole_fit import learn
 from crispgraph.skeleton.live.stream import Stream
-from crispgraph.skeleton.model.clip_model import Clips, Sources
+from crispgraph.skeleton.model.clip_model import ClipModel, Clips, Sources
+from crispgraph.skeleton.model.intake import Intake
 from crispgraph.skeleton.model.training_intake import take_in
 from crispgraph.skeleton.recognizer import Recognizer
 from crispgraph.skeleton.scoring.metrics import scores
+from crispgraph.skeleton.scoring.trial import Trial
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.device import running_on
 from crispgraph.training.labels import as_labels, encode_all, validation_mask
 
 CURVE_POINTS = 50
+# A model knows its training clips again by nine bytes each, unless that would bloat it.
+MOST_RECALLED = 5000
+FEWEST_RECORDINGS = 4
 
 
 class SkeletonClassifier(ClassifierMixin, BaseEstimator):
@@ -52,6 +59,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         recognizer_: the trained `Recognizer`, which predicts without torch.
         held_out_: the positions of the clips held out of the rehearsal, and the probabilities that
             it gave them; None if no clip could be held out.
+        live_trial_: the rehearsal's run over whole recordings, which estimates live quality.
     """
 
     def __init__(
@@ -83,8 +91,9 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         """Rehearse without a fifth of the clips, calibrate on those, then learn from all.
 
         Args:
-            clips: a list of clips, or a `Dataset`. That gives the arguments left out, its layout
-                and its reading options. Its test split is never used, nor counted in positions.
+            clips: a list of clips, or a `Dataset`. That gives the arguments left out, its layout,
+                its reading options and whatever lies between the marks of its recordings. Its test
+                split is never used, nor counted in positions.
             groups: who performed each clip. Whole groups are then held out.
             times: each clip's frame times in seconds, so that streams know the frame rate.
             validation: the positions of the clips to hold out, in place of a random choice.
@@ -97,9 +106,11 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         recipe, own, reading = resolve_recipe(self.recipe), None, {}
         if self.mirror and not recipe.variation:
             raise InputError(f"The recipe {recipe.name} has no augmentation, so it cannot mirror.")
+        recordings: Sequence[Recording] = []
         if isinstance(clips, Dataset):
             data = clips.part("train", "validation")
             clips, own, reading = data.clips, data.layout, dict(data.reading)
+            recordings = data.recordings
             labels = data.labels if labels is None else labels
             groups = data.subjects if groups is None else groups
             times, sources = data.times if times is None else times, sources or data.sources
@@ -117,8 +128,15 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         joints, dimensions = arrays[0].shape[1:]
 
         seed = int(check_random_state(self.random_state).randint(2**31))
-        held_out = _held_out(originals(arrays), targets, classes, groups, validation, seed)
-        run = arrays, targets, held_out, layout, recipe, self.mirror, seed
+        places = places_of(given, recordings)
+        held_out = _held_out(originals(arrays), targets, classes, groups, validation, places, seed)
+
+        def as_model(fitted: Fitted) -> ClipModel:
+            network, readout, profile = fitted.network, fitted.readout, fitted.profile
+            boned = _with_bones(layout, fitted)
+            return ClipModel(network, classes, boned, dimensions, readout, profile, reading)
+
+        run = arrays, targets, held_out, layout, recipe, self.mirror, seed, times, places
         with (
             running_on(self.device, recipe.work_for(joints)) as device,
             Checkpoint(checkpoint, *run) as saved,
@@ -126,28 +144,25 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
             trainer = Trainer(
                 arrays, targets, times, name, layout, recipe, self.mirror, seed, device, saved
             )
-            fitted = trainer.run(held_out, progress)
+            intake = Intake(layout, dimensions)
+            footage = Footage(arrays, targets, times, recordings, places, intake, trainer.anatomy)
+            model, spotter, logits, trial, losses = learn(
+                trainer, footage, held_out, as_model, seed, progress
+            )
 
-        self.held_out_, estimate = None, None
-        if (logits := fitted.held_out_logits) is not None:
-            self.held_out_ = np.flatnonzero(held_out), fitted.readout.probabilities(logits).T
+        self.classes_, self.held_out_, self.live_trial_, estimate = classes, None, trial, None
+        if logits is not None:
+            self.held_out_ = np.flatnonzero(held_out), model.readout.probabilities(logits).T
             estimate = scores(targets[held_out].tolist(), logits.argmax(axis=0).tolist())
-        self.classes_ = classes
-        self.recognizer_ = Recognizer(
-            fitted.network,
-            classes,
-            _with_bones(layout, fitted),
-            dimensions,
-            fitted.readout,
-            fitted.profile,
-            reading,
-            training={
-                "recipe": recipe.name,
-                "clips": len(arrays),
-                "held_out": estimate,
-                "losses": {run: _curve(losses) for run, losses in fitted.losses.items()},
-            },
-        )
+        training = {
+            "recipe": recipe.name,
+            "clips": len(arrays),
+            "taught": " ".join(map(digest_of, arrays)) if len(arrays) <= MOST_RECALLED else "",
+            "held_out": estimate,
+            "live": trial and trial.summary(),
+            "losses": {run: _curve(own) for run, own in losses.items()},
+        }
+        self.recognizer_ = Recognizer(**model.__getstate__(), training=training, spotter=spotter)
         return self
 
     def predict(self, clips: Clips) -> np.ndarray:
@@ -171,8 +186,14 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
     def stream(self, **options: Any) -> Stream:
         return self._trained.stream(**options)
 
-    def export(self, path: PathLike) -> None:
-        self._trained.export(path)
+    def replay(self, recordings: Sequence[Recording], **options: Any) -> Trial:
+        return self._trained.replay(recordings, **options)
+
+    def trained_on(self, clips: Clips) -> np.ndarray:
+        return self._trained.trained_on(clips)
+
+    def export(self, path: PathLike, **options: Any) -> None:
+        self._trained.export(path, **options)
 
     def save(self, path: PathLike) -> None:
         self._trained.save(path)
@@ -222,6 +243,7 @@ def _held_out(
     classes: np.ndarray,
     groups: Sequence | None,
     validation: Sequence[int] | None,
+    places: dict[int, Place],
     seed: int,
 ) -> np.ndarray:
     if validation is not None:
@@ -232,6 +254,12 @@ def _held_out(
             marked := apart_from_training(validation_mask(positions, targets, classes), first)
         ).any():
             return marked
+    if len(places) == len(targets) and (groups is None or len(set(groups)) < 2):
+        # A whole recording shows live quality best, where there are enough to spare one.
+        recordings = [places[row].recording for row in range(len(targets))]
+        held_out = choose_held_out(targets, recordings, first, np.random.default_rng(seed))
+        if FEWEST_RECORDINGS <= len(set(recordings)) < len(targets) and held_out.any():
+            return held_out
     return choose_held_out(targets, groups, first, np.random.default_rng(seed))
 
 

@@ -1,20 +1,28 @@
 """A trained skeleton model. It predicts with NumPy alone."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import PathLike
 from crispgraph.nn.wiring import is_crisp
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.data.clip import Clip
+from crispgraph.skeleton.data.clips import namer
+from crispgraph.skeleton.data.copies import digest_of
+from crispgraph.skeleton.data.dataset import Recording
+from crispgraph.skeleton.live.detector import THRESHOLD, Detector
 from crispgraph.skeleton.live.stream import Stream
-from crispgraph.skeleton.model.clip_model import ClipModel
+from crispgraph.skeleton.model.clip_model import ClipModel, Clips
 from crispgraph.skeleton.model.network import Network
 from crispgraph.skeleton.model.profile import GestureProfile
 from crispgraph.skeleton.model.readout import Readout
+from crispgraph.skeleton.model.spotter import Spotter
+from crispgraph.skeleton.scoring.trial import Trial
 
 KIND = "skeleton"
 MOST_CHUNKS = 1025
@@ -27,9 +35,11 @@ class Recognizer(ClipModel):
 
     Attributes:
         training: the recipe, losses and held-out scores of the training run.
+        spotter: the network that follows a stream, if it has one.
     """
 
     training: dict[str, Any] = field(default_factory=dict)
+    spotter: Spotter | None = None
 
     def read(self, path: PathLike, **options: Any) -> Clip:
         """A recording, read as the training files were, but for these reading options."""
@@ -43,20 +53,55 @@ class Recognizer(ClipModel):
         """The same model with some other reading options, such as `window=0`."""
         return replace(self, reading=self.reading | options) if options else self
 
-    def stream(self, **options: Any) -> Stream:
-        """A detector of gestures in live frames; see `Stream` for the options."""
-        return Stream(self, **options)
+    def stream(
+        self, threshold: float | None = None, background: Collection | None = None
+    ) -> Stream:
+        """A detector of gestures in live frames.
 
-    def export(self, path: PathLike) -> None:
-        """Write one ONNX file that takes a clip's raw frames to probabilities."""
-        from crispgraph.skeleton.deploy.export import export_onnx
+        Args:
+            threshold: the least confidence of an event, by default 0.7. 0 turns rejection off.
+            background: the classes that give no events. By default, any that is called
+                background, idle, negative, no gesture, none, nothing or other.
+        """
+        return Stream(Detector(self, self.spotter, threshold, background))
 
-        export_onnx(self, path)
+    def replay(self, recordings: Sequence[Recording], threshold: float = THRESHOLD) -> Trial:
+        """Stream whole marked recordings. The result has `events()` and `scores()`."""
+        return Trial.of(self, self.spotter, recordings, threshold)
+
+    def trained_on(self, clips: Clips) -> np.ndarray:
+        """Whether each clip is exactly one of its training clips, as far as it has recorded."""
+        taught = set(str(self.training.get("taught", "")).split())
+        found = (block for block, _ in self._taken_in(clips, namer(None)))
+        return np.array([digest_of(clip) in taught for block in found for clip in block], bool)
+
+    def export(
+        self,
+        path: PathLike,
+        live: bool = False,
+        threshold: float | None = None,
+        background: Collection | None = None,
+    ) -> None:
+        """Write one ONNX file that takes a clip's raw frames to probabilities.
+
+        Args:
+            live: write the step of a `stream` with this threshold and background instead.
+        """
+        from crispgraph.skeleton.deploy.export import export_live, export_onnx
+
+        if live:
+            export_live(Detector(self, self.spotter, threshold, background), path)
+        elif threshold is None and background is None:
+            export_onnx(self, path)
+        else:
+            raise InputError("A threshold and background classes are for live export. Add --live.")
 
     @property
     def n_weights_(self) -> int:
-        """Every stored number that prediction needs, the readout's two factors included."""
-        return 2 + sum(array.size for array in self._arrays().values())
+        """Every stored number that predicting and streaming need, not only those in arrays."""
+        settings = [self.readout.sharpness, self.readout.reach, *asdict(self.profile).values()]
+        settings += self.spotter.settings().values() if self.spotter else []
+        return sum(map(np.size, [*settings, *self._arrays().values()]))
 
     def facts(self) -> dict[str, Any]:
         """What `crispgraph inspect MODEL` shows."""
@@ -75,6 +120,7 @@ class Recognizer(ClipModel):
             "sparsity": float((operators == 0).mean()),
             "crisp": is_crisp(operators),
             "held_out": self.training.get("held_out"),
+            "live": self.training.get("live"),
         }
 
     def __repr__(self) -> str:
@@ -93,11 +139,13 @@ class Recognizer(ClipModel):
             "profile": asdict(self.profile),
             "reading": self.reading,
             "training": self.training,
+            "spotter": self.spotter and self.spotter.settings(),
         }
         return ModelFile(KIND, settings, self._arrays())
 
     def _arrays(self) -> dict[str, np.ndarray]:
-        return self.network.arrays() | {"centre": self.readout.centre}
+        live = self.spotter.arrays() if self.spotter else {}
+        return self.network.arrays() | {"centre": self.readout.centre} | live
 
     @classmethod
     def from_file(cls, file: ModelFile) -> "Recognizer":
@@ -113,6 +161,7 @@ class Recognizer(ClipModel):
             GestureProfile(**settings["profile"]),
             settings["reading"],
             settings["training"],
+            Spotter.restore(live, file.arrays) if (live := settings.get("spotter")) else None,
         )
         model._check()
         return model
@@ -122,6 +171,8 @@ class Recognizer(ClipModel):
         """Not every file has a checksum."""
         anatomy, classes = self.network.anatomy, len(self.classes_)
         self.profile.check(classes)
+        if self.spotter:
+            self.spotter.check(len(self.network.weights["mix"]), classes)
         if not (
             isinstance(self.reading, dict)
             and type(self.window) is int

@@ -1,6 +1,7 @@
 """Cross-validating on a `Dataset`, with subjects, copies and windows kept apart."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
@@ -12,6 +13,7 @@ from crispgraph.core.progress import Progress
 from crispgraph.skeleton.classifier import SkeletonClassifier
 from crispgraph.skeleton.data.copies import frames_of, originals
 from crispgraph.skeleton.data.dataset import Dataset
+from crispgraph.skeleton.learning.recipes import resolve_recipe
 from crispgraph.skeleton.scoring.evaluation import Evaluation
 
 Fold = tuple[np.ndarray, np.ndarray]
@@ -48,6 +50,9 @@ def cross_validate(
         return lambda done, total: progress(number * total + done, len(plan) * total)
 
     # Sending whole recordings, or the times, to every job would be wasted.
+    estimator = clone(estimator).set_params(  # only clips are scored, so no fold needs a spotter
+        recipe=replace(resolve_recipe(estimator.recipe), spotter_width=0)
+    )
     bare = Dataset(data.clips, data.labels, data.sources, data.subjects, data.layout)
     results = Parallel(jobs)(
         delayed(_predict_fold)(

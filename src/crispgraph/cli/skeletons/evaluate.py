@@ -1,13 +1,12 @@
 """`crispgraph evaluate`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from crispgraph.cli.arguments import AsJson, Model, Report, Split
-from crispgraph.cli.output import note, score_line, show
+from crispgraph.cli.output import live_line, note, score_line, show
 from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.cli.skeletons.reading import Data, read_for, with_read_options
 from crispgraph.core.errors import InputError
@@ -15,9 +14,9 @@ from crispgraph.core.file_kinds import REPORT, SCORED_CLIPS
 from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import listed
 from crispgraph.skeleton.data.copies import without_copies
-from crispgraph.skeleton.data.dataset import Recording
 from crispgraph.skeleton.recognizer import Recognizer
-from crispgraph.skeleton.scoring.evaluation import Evaluation, spelled_as
+from crispgraph.skeleton.scoring.evaluation import Evaluation
+from crispgraph.skeleton.scoring.trial import LOWEST_THRESHOLD
 
 WEAKEST_CLASSES = 5
 
@@ -56,18 +55,26 @@ def evaluate(
             "say nothing. Give other recordings, or add --split all."
         )
 
+    is_taught = model.trained_on(dataset.clips)
+    if split in (None, "test") and is_taught.any() and not is_taught.all():
+        dataset, copies = dataset.select((~is_taught).nonzero()[0]), copies + int(is_taught.sum())
+        is_taught = is_taught[~is_taught]
+
     evaluation = Evaluation.of(model, dataset)
     if unknown := evaluation.unknown_labels:
         note(f"The model was not taught {listed(unknown)}: those clips count as mistakes.")
     result = evaluation.summary()
-    if split == "test":
-        result["test_copies"] = copies
-    if dataset.untrimmed:
-        chosen = [one for one in dataset.recordings if split in (None, "all", one.split or "train")]
-        if chosen:
-            result["events"] = _event_scores(model, chosen, evaluation.classes)
-        else:
-            note("No event scores: every recording holds clips of several splits.")
+    result |= {"test_copies": copies, "trained_on": int(is_taught.sum())}
+    recordings, trial = dataset.recordings_of(split), None
+    if recordings:
+        if not model.profile.frame_rate and any(one.times is None for one in recordings):
+            note(
+                "The recordings hold no times, so 30 frames a second is assumed. Set it with --fps."
+            )
+        trial = model.replay(recordings)
+        result["events"] = trial.scores()
+    elif dataset.untrimmed:
+        note("No event scores: every recording holds clips of several splits.")
     if predictions:
         from crispgraph.report.predictions import write_predictions
 
@@ -77,45 +84,23 @@ def evaluate(
         from crispgraph.report.skeleton import write_report
 
         scored = (f"Scores on {data.name or data}", evaluation)
-        write_report(report, model_path.name, model, dataset, scored, result.get("events"))
+        live = ("Live events", trial, model.replay(recordings, LOWEST_THRESHOLD)) if trial else None
+        write_report(report, model_path.name, model, dataset, scored, live)
         note(f"Wrote {report}.")
     show(result, _lines(result), as_json)
-
-
-def _event_scores(
-    model: Recognizer, recordings: list[Recording], classes: list[str]
-) -> dict[str, Any]:
-    from crispgraph.skeleton.scoring.detection import detect, event_scores
-
-    if any(one.times is None for one in recordings):
-        note("The recordings hold no times, so 30 frames a second is assumed. Set it with --fps.")
-    background = {str(label) for label in model.stream().background}
-
-    def gestures_of(recording: Recording) -> Recording:
-        labels = spelled_as(classes, [span.label for span in recording.spans])
-        spans = [s._replace(label=label) for s, label in zip(recording.spans, labels, strict=True)]
-        return replace(recording, spans=[span for span in spans if span.label not in background])
-
-    return event_scores(
-        [gestures_of(one) for one in recordings], [detect(model.stream, one) for one in recordings]
-    )
 
 
 def _lines(result: dict[str, Any]) -> list[str]:
     lines = [score_line("Accuracy", result)]
     if copies := result.get("test_copies"):
         lines.append(f"{copies} test clips are copies of training clips: they are not scored.")
+    if taught := result["trained_on"]:
+        lines.append(f"The model was trained on {taught} of these clips, so this is no fair test.")
     recalls = {
         label: one["recall"] for label, one in result["classes"].items() if one["recall"] < 1
     }
     if weakest := sorted(recalls, key=recalls.__getitem__)[:WEAKEST_CLASSES]:
         lines.append(f"Weakest classes: {', '.join(f'{c} {recalls[c]:.0%}' for c in weakest)}.")
     if events := result.get("events"):
-        delay = events["median_delay"]
-        lines.append(
-            f"Live events: F1 {events['f1']:.2f}, precision {events['precision']:.2f}, recall "
-            f"{events['recall']:.2f} of {events['gestures']} gestures; "
-            + (f"median delay {delay:.2f} s; " if delay is not None else "")
-            + f"{events['false_alarms_per_minute']:.1f} false alarms a minute."
-        )
+        lines.append(live_line("Live events", events))
     return lines

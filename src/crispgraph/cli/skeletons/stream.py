@@ -3,24 +3,27 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import asdict
+from itertools import repeat
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
+from typing import Annotated, Any, BinaryIO
 
+import numpy as np
 import typer
 
 from crispgraph.cli.arguments import AsJson, Model
 from crispgraph.cli.output import note
 from crispgraph.cli.paths import open_model
+from crispgraph.cli.skeletons.live_options import Background, Threshold, classes_named
 from crispgraph.cli.skeletons.reading import read_for, with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.datasets import read_unlabelled
 from crispgraph.formats.skeletons.options import Expectation
+from crispgraph.skeleton.live.stream import Current, Event
 from crispgraph.skeleton.recognizer import Recognizer
 
-if TYPE_CHECKING:
-    from crispgraph.skeleton.live.stream import Event, Stream
+Push = Callable[[Any, float | None, Hashable], None]
 
 
 @with_read_options
@@ -34,12 +37,11 @@ def stream(
             'a frame [[x, y, z], ...], or {"frame": ..., "time": seconds, "track": id}.',
         ),
     ] = Path("-"),
-    threshold: Annotated[
-        float | None, typer.Option(help="The least confidence of an event; 0 rejects nothing.")
-    ] = None,
-    background: Annotated[
-        list[str] | None, typer.Option(metavar="CLASS", help="A class that gives no events.")
-    ] = None,
+    threshold: Threshold = None,
+    background: Background = None,
+    current: Annotated[
+        bool, typer.Option("--current", help="Also print what is going on, whenever that changes.")
+    ] = False,
     flush: Annotated[
         bool, typer.Option("--flush", help="At the end, also give any gesture still undecided.")
     ] = False,
@@ -49,12 +51,20 @@ def stream(
 ) -> None:
     """Detect gestures live. Prints a line an event: label, start, end and confidence."""
     model: Recognizer = open_model(model_path, "skeleton")
-    label_of = {str(label): label for label in model.classes_.tolist()}
-    silent = background and [label_of.get(name, name) for name in background]
-    detector = model.stream(threshold=threshold, background=silent)
-    try:
-        for event in _events(model, detector, source, reading):
+    detector = model.stream(threshold, classes_named(model, background))
+    shown: dict[Hashable, Any] = {}
+
+    def push(frame: Any, time: float | None, track: Hashable) -> None:
+        for event in detector.push(frame, time, track):
             print(_line(event, as_json), flush=True)
+        if current and (now := detector.current(track)).label != shown.get(track):
+            print(_change(now, track, as_json), flush=True)
+            shown[track] = now.label
+            if now.label is None:
+                del shown[track]
+
+    try:
+        _feed(model.with_reading(**reading), push, source)
         for event in detector.flush():
             if flush:
                 print(_line(event, as_json), flush=True)
@@ -67,30 +77,23 @@ def stream(
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _events(
-    model: Recognizer, detector: "Stream", source: Path, reading: dict[str, Any]
-) -> Iterator["Event"]:
-    from crispgraph.skeleton.scoring.detection import replay
-
+def _feed(model: Recognizer, push: Push, source: Path) -> None:
     if str(source) == "-":
-        yield from _from_lines(
-            model.with_reading(**reading), detector, sys.stdin.buffer, "standard input"
-        )
+        _feed_lines(model, push, sys.stdin.buffer, "standard input")
     elif source.suffix.lower() in (".jsonl", ".ndjson") and source.exists():
         with source.open("rb") as lines:
-            yield from _from_lines(model.with_reading(**reading), detector, lines, str(source))
+            _feed_lines(model, push, lines, str(source))
     else:
-        data = read_for(model, read_unlabelled, source, reading | {"whole": True})
+        data = read_for(model, read_unlabelled, source, {"whole": True})
         note(*data.notes)
         for index, frames in enumerate(data.clips):
             track = data.sources[index] if len(data.clips) > 1 else None
-            times = data.times[index] if data.times else None
-            yield from (event for event, _ in replay(detector, frames, times, track))
+            times = np.maximum.accumulate(data.times[index]) if data.times else repeat(None)
+            for frame, time in zip(np.asarray(frames), times, strict=False):
+                push(frame, time, track)
 
 
-def _from_lines(
-    model: Recognizer, detector: "Stream", file: BinaryIO, name: str
-) -> Iterator["Event"]:
+def _feed_lines(model: Recognizer, push: Push, file: BinaryIO, name: str) -> None:
     from crispgraph.formats.skeletons.frame_lines import read_frame_lines
 
     skipped = taken = False
@@ -103,7 +106,7 @@ def _from_lines(
     expect = Expectation(model.layout, model.dimensions)
     for number, frame, time, track in read_frame_lines(file, expect, skip, **model.reading):
         try:
-            yield from detector.push(frame, time, track)
+            push(frame, time, track)
             taken |= frame is not None
         except InputError as error:
             skip(number, error)
@@ -111,8 +114,21 @@ def _from_lines(
         raise InputError(f"{name} holds no frame that could be read. Correct the lines above.")
 
 
-def _line(event: "Event", as_json: bool) -> str:
+def _line(event: Event, as_json: bool) -> str:
     if as_json:
         return json.dumps(asdict(event))
-    fields = [event.label, round(event.start, 3), round(event.end, 3), f"{event.confidence:.3f}"]
-    return "\t".join(map(str, fields if event.track is None else [*fields, event.track]))
+    times = round(event.start, 3), round(event.end, 3)
+    return _tabbed(event.label, *times, f"{event.confidence:.3f}", event.track)
+
+
+def _change(now: Current, track: Hashable, as_json: bool) -> str:
+    if as_json:
+        found = {"current": now.label, "since": now.since, "confidence": now.confidence}
+        return json.dumps(found | {"track": track})
+    if now.since is None:
+        return _tabbed("now", "-", "-", "-", track)
+    return _tabbed("now", now.label, round(now.since, 3), f"{now.confidence:.3f}", track)
+
+
+def _tabbed(*fields: Any) -> str:
+    return "\t".join(str(field) for field in fields if field is not None)

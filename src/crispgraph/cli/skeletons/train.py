@@ -7,7 +7,15 @@ from typing import Annotated, Any
 import typer
 
 from crispgraph.cli.arguments import AsJson, Checkpoint, Device, Output, Report, Seed
-from crispgraph.cli.output import note, progress_bar, score_line, show, stop_unless_leader
+from crispgraph.cli.output import (
+    live_line,
+    live_title,
+    note,
+    progress_bar,
+    score_line,
+    show,
+    stop_unless_leader,
+)
 from crispgraph.cli.paths import check_outputs, checkpoint_for
 from crispgraph.cli.skeletons.reading import Data, read_test, with_read_options
 from crispgraph.core.errors import InputError
@@ -18,6 +26,7 @@ from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.learning.recipes import resolve_recipe
 from crispgraph.skeleton.recognizer import KIND
 from crispgraph.skeleton.scoring.evaluation import Evaluation
+from crispgraph.skeleton.scoring.trial import LOWEST_THRESHOLD
 from crispgraph.training.ranks import rank_and_count
 
 
@@ -103,6 +112,16 @@ def train(
         result |= {score: result[best][score] for score in ("accuracy", "balanced_accuracy")}
     else:
         lines.append("No estimate: no clip could be held out without losing its class.")
+    live = None
+    if trial := estimator.live_trial_:
+        result["live"] = trial.summary()
+        live = live_title(result["live"]), trial, trial
+        lines.append(live_line(live[0], result["live"]))
+    if recordings := testing and testing.recordings_of("test" if testing.splits else None):
+        result["test"]["events"] = (trial := model.replay(recordings)).scores()
+        lines.append(live_line("Live test", result["test"]["events"]))
+        if report:
+            live = ("Live test", trial, model.replay(recordings, LOWEST_THRESHOLD))
     lines.append(
         f"Saved {output}: {len(model.classes_)} classes from all {len(training.clips)} training "
         f"clips, {model.n_weights_:,} weights, {output.stat().st_size / 1000:.0f} kB."
@@ -111,7 +130,7 @@ def train(
         from crispgraph.report.skeleton import write_report
 
         scored = (titles[best], evaluations[best]) if best else None
-        write_report(report, output.name, model, training, scored)
+        write_report(report, output.name, model, training, scored, live)
         note(f"Wrote {report}.")
     show(result, lines, as_json)
 

@@ -1,5 +1,6 @@
 """Finding the copies among clips, which must never be on both sides of a split."""
 
+import base64
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
@@ -58,6 +59,12 @@ def originals(clips: Sequence[np.ndarray]) -> np.ndarray:
     for group in equal_clips(clips):
         first[group] = group[0]
     return first
+
+
+def digest_of(clip: np.ndarray) -> str:
+    """Eight letters that tell a float32 clip from any other."""
+    plain = np.nan_to_num(clip).astype("<f4").tobytes()
+    return base64.b64encode(hashlib.sha256(plain).digest()[:6]).decode()
 
 
 def frames_of(clip: np.ndarray) -> list[int]:

@@ -58,6 +58,10 @@ class Dataset:
         splits = self.splits or ["train"] * len(self.clips)
         return self.select(index for index, split in enumerate(splits) if split in split_names)
 
+    def recordings_of(self, split: str | None) -> list["Recording"]:
+        """Those that are wholly of this split, or with None or "all", every one."""
+        return [one for one in self.recordings if split in (None, "all", one.split or "train")]
+
 
 class Span(NamedTuple):
     """One gesture within a recording, from row `start` to row `end`, both included."""

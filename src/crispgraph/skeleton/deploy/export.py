@@ -9,7 +9,9 @@ from crispgraph.core.file_kinds import ONNX
 from crispgraph.core.writing import PathLike, write_atomically
 from crispgraph.skeleton.body.order import Memory, fresh_order, keep_order
 from crispgraph.skeleton.body.unseen import mark_unseen
+from crispgraph.skeleton.deploy.live_export import live_graph
 from crispgraph.skeleton.deploy.onnx_graph import OnnxGraph, Value
+from crispgraph.skeleton.live.detector import Detector
 from crispgraph.skeleton.model.chunking import chunk_means
 from crispgraph.skeleton.model.clip_model import ClipModel
 from crispgraph.skeleton.model.long_clips import window_count, window_starts
@@ -31,6 +33,10 @@ def export_onnx(model: ClipModel, path: PathLike) -> None:
     described = {"labels": model.classes_.tolist(), "layout": model.layout.to_dict()}
     onnx.helper.set_model_props(graph, {key: json.dumps(value) for key, value in described.items()})
     write_atomically(path, graph.SerializeToString(), ONNX)
+
+
+def export_live(detector: Detector, path: PathLike) -> None:
+    write_atomically(path, live_graph(detector).SerializeToString(), ONNX)
 
 
 def _in_order(xp: OnnxGraph, clip: Value, people: int) -> Value:

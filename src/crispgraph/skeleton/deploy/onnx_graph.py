@@ -12,6 +12,8 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from crispgraph.core.arrays import Arrays
+
 OPSET = 18
 _END = np.iinfo(np.int64).max
 
@@ -149,6 +151,20 @@ class OnnxGraph:
         found = self.nodes("Scan", examples, *memory.values(), rows, body=graph, num_scan_inputs=1)
         return found[len(memory) :]
 
+    def when(self, due: Value, work: Callable[[Arrays], Arrays], values: Arrays) -> Arrays:
+        """`core.arrays.when` for one row: the entries that `work` changes, through an `If`."""
+        changed: Arrays = {}
+
+        def body() -> list[Value]:
+            changed.update({n: v for n, v in work(values).items() if v is not values[n]})
+            return list(changed.values())
+
+        done, results = self.subgraph(body)
+        skipped, _ = self.subgraph(lambda: [values[name] for name in changed])
+        examples, condition = [one.example for one in results], self.reshape(due, (1,))
+        found = self.nodes("If", examples, condition, then_branch=done, else_branch=skipped)
+        return dict(zip(changed, found, strict=True))
+
     def node(self, kind: str, example: np.ndarray, *inputs: Any, **attributes: Any) -> Value:
         return self.nodes(kind, [example], *inputs, **attributes)[0]
 
@@ -188,7 +204,7 @@ class OnnxGraph:
     sum, max = _reduction("ReduceSum", np.sum), _reduction("ReduceMax", np.max)
     mean, min = _reduction("ReduceMean", np.mean), _reduction("ReduceMin", np.min)
     minimum, floor = _elementwise("Min", np.minimum), _elementwise("Floor", np.floor)
-    round = _elementwise("Round", np.round)
+    round, log = _elementwise("Round", np.round), _elementwise("Log", np.log)
     arange, asarray = staticmethod(np.arange), staticmethod(np.asarray)
 
     def clip(self, values: Value, low: float, high: float | None) -> Value:

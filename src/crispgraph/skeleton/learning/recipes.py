@@ -3,9 +3,17 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
-from crispgraph.core.errors import InputError
+from crispgraph.core.errors import InputError, check_whole
+
+
+def _check_range(owner: object, names: tuple[str, ...], lowest: float, limit: float) -> None:
+    for name in names:
+        value: Any = getattr(owner, name)
+        if not (isinstance(value, Real) and lowest <= float(value) < limit):
+            raise InputError(f"{name} must be from {lowest:g} to under {limit:g}, not {value!r}.")
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,12 @@ class Variation:
     jitter: float = 0.04
     strays: float = 0.25
 
+    def __post_init__(self) -> None:
+        _check_range(self, ("turn",), 0, 181)
+        _check_range(self, ("shear", "build", "jitter"), 0, 10)
+        _check_range(self, ("vigour", "warp", "strays"), 0, 1)
+        _check_range(self, ("trim",), 0, 0.5)
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -46,6 +60,10 @@ class Recipe:
         pose_width: the features of a whole pose ("temporal" only).
         motion_width: the features of the temporal convolution ("temporal" only).
         anchors: the joints to which distances are measured ("temporal" only).
+        spotter_width: the features of the network that follows a stream. With 0, or with the
+            "paper" architecture, there is none, and a stream scans windows instead.
+        spotter_layers: its layers.
+        spotting: its gradient steps, as a share of the clip network's.
         steps: the gradient steps for 600 clips. They grow with the root of the number of clips.
         epochs: if given, the passes over the clips, in place of `steps`.
         rehearsal: the share of the steps spent without the held-out clips, to calibrate on them.
@@ -78,15 +96,35 @@ class Recipe:
     input_dropout: float = 0.2
     dropout: float = 0.2
     variation: Variation | None = Variation()
+    spotter_width: int = 56
+    spotter_layers: int = 3
+    spotting: float = 1.0
 
     def __post_init__(self) -> None:
+        if self.architecture not in ("temporal", "paper"):
+            raise InputError(f"The architecture is temporal or paper, not {self.architecture!r}.")
+        counts = ["terms", "chunks", "filters", "pose_width", "motion_width", "spotter_layers"]
+        for name in [*counts, "steps", "batch_size", *["epochs"] * (self.epochs is not None)]:
+            check_whole(name, getattr(self, name), 1)
+        check_whole("spotter_width", self.spotter_width, 0)
+        check_whole("anchors", self.anchors, 0)
+        _check_range(self, ("label_smoothing", "input_dropout", "dropout"), 0, 1)
+        _check_range(self, ("wiring_rate", "matrix_rate", "weight_decay", "matrix_decay"), 0, 100)
+        _check_range(self, ("rate", "spotting"), 1e-9, 100)
+        _check_range(self, ("rehearsal",) * (self.rehearsal != 1), 0, 1)
+        if not isinstance(self.variation, Variation | None):
+            raise InputError(f"variation must be a Variation or None, not {self.variation!r}.")
         if self.architecture == "temporal" and (self.chunks % 4 != 1 or self.chunks < 5):
             raise InputError(f"The temporal network takes 5, 9, 13 … chunks, not {self.chunks}.")
 
     def steps_for(self, clips: int) -> int:
         if self.epochs is not None:
             return self.epochs * math.ceil(clips / self.batch_size)
-        return round(self.steps * math.sqrt(max(clips, 100) / 600))
+        return max(round(self.steps * math.sqrt(max(clips, 100) / 600)), 1)
+
+    @property
+    def has_spotter(self) -> bool:
+        return self.architecture == "temporal" and self.spotter_width > 0
 
     def work_for(self, joints: int) -> int:
         """Roughly the multiply-adds of one batch's forward pass."""
@@ -106,6 +144,9 @@ RECIPES = {
         filters=6,
         pose_width=24,
         motion_width=28,
+        spotter_width=22,
+        spotter_layers=2,
+        spotting=0.5,
         steps=2500,
         matrix_decay=0.12,
         input_dropout=0.12,

@@ -1,14 +1,16 @@
-"""Training a network: a rehearsal that calibrates on held-out clips, then a run on all of them."""
+"""Training the clip network: a rehearsal without some clips, then a run on all of them."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from crispgraph.core.progress import Progress
+from crispgraph.core.progress import Tally
 from crispgraph.skeleton.body.anatomy import measure_anatomy
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.data.clips import Namer
@@ -37,13 +39,17 @@ LONGER_TRAINING_GAIN = 1.25
 
 @dataclass(frozen=True)
 class Fitted:
-    """`held_out_logits` are the rehearsal's, and `losses` has a list for each run."""
+    """One run's result. A rehearsal also has its logits for the held-out clips."""
 
     network: Network
     readout: Readout
     profile: GestureProfile
-    held_out_logits: np.ndarray | None
-    losses: dict[str, list[float]]
+    losses: list[float]
+    held_out_logits: np.ndarray | None = None
+
+
+def _movements(anatomy: dict[str, np.ndarray], chunks: slice, means: np.ndarray) -> np.ndarray:
+    return movement(np, clips_last(means[:, chunks]), anatomy)
 
 
 class Trainer:
@@ -66,51 +72,75 @@ class Trainer:
         self.anatomy = measure_anatomy(clips, layout, recipe.anchors)
         self.chunks = ChunkCache(clips, self.anatomy, recipe.chunks, name)
         constants = self.anatomy.arrays()
-        self.movements = self.chunks.gather(lambda some: movement(np, clips_last(some), constants))
+        middle = slice(recipe.chunks // 5, recipe.chunks - recipe.chunks // 5)
+        self.movements, middles = (
+            self.chunks.gather(partial(_movements, constants, part))
+            for part in (slice(None), middle)
+        )
+        self.held = held_classes(self.movements, middles, targets)
         self.lengths, self.times = np.array([len(clip) for clip in clips]), times
-        self.windows = None
+        self.windows, self.symmetries = None, []
         if recipe.variation:
             grids = ChunkCache(clips, self.anatomy, GRID_TIMES, name, centred=True)
-            symmetries = find_symmetries(grids, targets, self.anatomy, layout, mirror)
-            held = held_classes(self.movements, targets)
+            self.symmetries = find_symmetries(grids, targets, self.anatomy, layout, mirror)
             self.windows = Windows(
-                grids, targets, held, self.anatomy, symmetries, recipe, self.generator
+                grids, targets, self.held, self.anatomy, self.symmetries, recipe, self.generator
             )
 
-    def run(self, held_out: np.ndarray, progress: Progress | None) -> Fitted:
-        recipe, everything = self.recipe, np.arange(len(self.targets))
-        steps = recipe.steps_for(len(everything))
-        first = round(steps * recipe.rehearsal) if held_out.any() else 0
-        continues = 0 < first < steps
-        second = steps - first if continues else steps
+    def steps(self, held_out: np.ndarray) -> tuple[int, int]:
+        """Those of the rehearsal, which may be none, and those of the run on all clips."""
+        steps = self.recipe.steps_for(len(self.targets))
+        first = round(steps * self.recipe.rehearsal) if held_out.any() else 0
+        return first, steps - first or steps
 
-        def report_after(earlier: int) -> Progress | None:
-            return progress and (lambda done, _: progress(earlier + done, first + second))
-
-        losses, logits, sharpness = {}, None, 1.0
+    def run(self, held_out: np.ndarray, tally: Tally) -> tuple[Fitted | None, Fitted]:
+        """The rehearsal, if there is one, and the finished network."""
+        everything, steps = np.arange(len(self.targets)), self.recipe.steps_for(len(self.targets))
+        (first, second), rehearsal, sharpness = self.steps(held_out), None, 1.0
         if first:
-            model = self._new_network(everything[~held_out])
-            share = (0.0, first / steps)
-            losses["rehearsal"] = self._train(
-                model, everything[~held_out], first, share, report_after(0)
-            )
-            logits = self._outputs(model.freeze(), everything[held_out])[1][: model.classes]
+            taught = everything[~held_out]
+            model = self._new_network(taught)
+            losses = self._train(model, taught, first, (0.0, first / steps), tally)
+            network = model.freeze()
+            logits = self._outputs(network, everything[held_out])[1][: model.classes]
             sharpness = best_sharpness(logits, self.targets[held_out])
-        if continues:
+            rehearsal = Fitted(network, *self._measure(network, sharpness, taught), losses, logits)
+        if second < steps:
             sharpness *= LONGER_TRAINING_GAIN
         else:
             model = self._new_network(everything)
-        share = (1 - second / steps, 1.0)
-        losses["all clips"] = self._train(model, everything, second, share, report_after(first))
+        losses = self._train(model, everything, second, (1 - second / steps, 1.0), tally)
         network = model.freeze()
-        return Fitted(network, *self._measure(network, sharpness), logits, losses)
+        return rehearsal, Fitted(network, *self._measure(network, sharpness, everything), losses)
 
-    def _measure(self, network: Network, sharpness: float) -> tuple[Readout, GestureProfile]:
-        embeddings, outputs = self._outputs(network, np.arange(len(self.targets)))
+    def loop(
+        self,
+        tally: Tally,
+        loss_at: Callable[[float], Tensor],
+        optimizers: list[torch.optim.Optimizer],
+        steps: int,
+        state: list[Any],
+    ) -> list[float]:
+        rule = LossSpeedRule() if self.recipe.architecture == "paper" else warm_up_then_decay
+        progress = tally.next_part(steps)
+        return train(
+            loss_at, optimizers, steps, rule, progress, checkpoint=self.checkpoint, state=state
+        )
+
+    def _measure(
+        self, network: Network, sharpness: float, clips: np.ndarray
+    ) -> tuple[Readout, GestureProfile]:
+        embeddings, outputs = self._outputs(network, clips)
         readout = measure_readout(embeddings, outputs, network.classes, sharpness)
         scores = readout.gesture_score(outputs), readout.familiarity(embeddings, outputs)
+        times = None if self.times is None else [self.times[row] for row in clips]
         return readout, measure_profile(
-            self.lengths, self.movements, *scores, self.targets, self.times
+            self.lengths[clips],
+            self.movements[clips],
+            *scores,
+            self.held,
+            self.targets[clips],
+            times,
         )
 
     def _new_network(self, clips: np.ndarray) -> TrainableNetwork:
@@ -138,7 +168,7 @@ class Trainer:
         clips: np.ndarray,
         steps: int,
         share: tuple[float, float],
-        progress: Progress | None,
+        tally: Tally,
     ) -> list[float]:
         """`share` is the stretch of the whole annealing that these steps cover."""
         batches = self._batches(clips)
@@ -151,11 +181,7 @@ class Trainer:
             model.basis.anneal(share[0] + done * (share[1] - share[0]))
             return model.loss(*next(signals))
 
-        rule = LossSpeedRule() if self.recipe.architecture == "paper" else warm_up_then_decay
-        optimizers, state = model.optimizers(), [model.basis, batches]
-        return train(
-            loss_at, optimizers, steps, rule, progress, checkpoint=self.checkpoint, state=state
-        )
+        return self.loop(tally, loss_at, model.optimizers(), steps, [model.basis, batches])
 
     def _outputs(self, network: Network, clips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         blocks = np.split(clips, range(CLIPS_AT_ONCE, len(clips), CLIPS_AT_ONCE))

@@ -10,7 +10,8 @@ from crispgraph.core.arrays import Array, Namespace
 from crispgraph.nn.convolution import Aggregate, TwoWayBasis, dense_aggregate
 from crispgraph.nn.wiring import is_crisp, operators_of
 from crispgraph.skeleton.body.anatomy import Anatomy
-from crispgraph.skeleton.model.networks.forward import ARCHITECTURES, embed_and_score
+from crispgraph.skeleton.model.networks.forward import ARCHITECTURES, embed_and_score, filtered
+from crispgraph.skeleton.model.networks.temporal import describe, mix_joints
 from crispgraph.skeleton.model.tape import Tape
 
 # Enough to fill the matrix products, few enough to stay in the processor's cache.
@@ -94,6 +95,18 @@ class BoundNetwork:
 
     def describe(self, chunks: Array) -> Array:
         return self.architecture.describe(self.xp, chunks, self.anatomy)
+
+    def pose_features(self, poses: Array, steps: Array) -> Array:
+        """(poses, features), for poses and their velocities (poses, joints, coordinates)."""
+        xp, shape = self.xp, (poses.shape[2], poses.shape[1], 1, -1)
+        # Going by way of one axis makes NumPy copy into the new order, which the rest is quick on.
+        poses, steps = (
+            xp.reshape(xp.reshape(xp.permute_dims(one, (2, 1, 0)), (-1,)), shape)
+            for one in (poses, steps)
+        )
+        signal = describe(xp, poses, self.anatomy, steps)
+        hidden = filtered(xp, self.weights, self.aggregate, signal)
+        return xp.permute_dims(mix_joints(xp, self.weights, hidden), (1, 0))
 
     def from_signal(self, signal: Array) -> tuple[Array, Array]:
         return embed_and_score(

@@ -7,6 +7,10 @@ import numpy as np
 
 # In bones. Below this, a class is a held pose, and stillness is no reason to reject it.
 HELD_MOVEMENT = 0.2
+# So is one that moves into its pose and out of it, with no more than this movement between, and no
+# more than this share of the whole clip's.
+HELD_MIDDLE, HELD_SHARE = 0.35, 0.7
+ASSUMED_FRAME_RATE = 30.0
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,11 @@ class GestureProfile:
     usual_familiarity: list[float]
     frame_rate: float | None
 
+    @property
+    def period(self) -> float:
+        """The seconds between two frames."""
+        return 1 / (self.frame_rate or ASSUMED_FRAME_RATE)
+
     def check(self, classes: int) -> None:
         """Raise `ValueError` or `TypeError` unless a stream can work with these values."""
         *lists, frame_rate = astuple(self)
@@ -47,8 +56,10 @@ def by_class(values: np.ndarray, targets: np.ndarray, quantile: float) -> np.nda
     return np.array(found, dtype=float).round(4)
 
 
-def held_classes(movements: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    return by_class(movements, targets, 0.5) <= HELD_MOVEMENT
+def held_classes(movements: np.ndarray, middles: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """From the movement of each whole clip, and of its middle three fifths."""
+    whole, middle = by_class(movements, targets, 0.5), by_class(middles, targets, 0.5)
+    return (whole <= HELD_MOVEMENT) | (middle <= np.minimum(HELD_MIDDLE, HELD_SHARE * whole))
 
 
 def measure_profile(
@@ -56,6 +67,7 @@ def measure_profile(
     movements: np.ndarray,
     scores: np.ndarray,
     familiarities: np.ndarray,
+    held: np.ndarray,
     targets: np.ndarray,
     times: Sequence[np.ndarray] | None,
 ) -> GestureProfile:
@@ -71,7 +83,7 @@ def measure_profile(
     return GestureProfile(
         shortest=by_class(lengths, targets, 0.05).tolist(),
         longest=by_class(lengths, targets, 0.95).tolist(),
-        least_movement=(least_movement * ~held_classes(movements, targets)).tolist(),
+        least_movement=(least_movement * ~held).tolist(),
         # The floors keep a class that was hardly learned from being seen everywhere.
         usual_score=np.maximum(by_class(scores, targets, 0.5), 0.5).tolist(),
         usual_familiarity=np.maximum(by_class(familiarities, targets, 0.5), 0.5).tolist(),

@@ -39,13 +39,17 @@ class Readout:
 
     def gesture_score(self, outputs: Array, xp: Namespace = np) -> Array:
         """The probability that a window is one whole gesture, and of its best class."""
-        is_gesture = xp.sum(softmax(xp, outputs[: self.classes + 1])[: self.classes], axis=0)
-        return is_gesture * xp.max(self.probabilities(outputs, xp), axis=0)
+        return self.wholeness(outputs, xp) * xp.max(self.probabilities(outputs, xp), axis=0)
 
-    def edges(self, outputs: np.ndarray) -> np.ndarray:
+    def wholeness(self, outputs: Array, xp: Namespace = np) -> Array:
+        """The probability that a window is one whole gesture, of any class."""
+        return xp.sum(softmax(xp, outputs[: self.classes + 1])[: self.classes], axis=0)
+
+    def edges(self, outputs: Array) -> Array:
         """How much later the gesture starts and ends than the window does, in window lengths."""
-        found = outputs[self.classes + 1 :] / EDGE_GAIN
-        return found if len(found) else np.zeros((2, outputs.shape[1]))
+        if outputs.shape[0] == self.classes:  # it was not trained on windows
+            return 0 * outputs[:2]
+        return outputs[self.classes + 1 :] / EDGE_GAIN
 
 
 def measure_readout(

@@ -28,10 +28,9 @@ def are_unfamiliar(
     targets = outputs[: readout.classes].argmax(axis=0)
     usual = np.array(profile.usual_familiarity)[targets]
     least = np.array(profile.least_movement)[targets]
-    is_gesture = readout.gesture_score(outputs) / readout.probabilities(outputs).max(axis=0)
     return (
         (readout.familiarity(embeddings, outputs) < LEAST_FAMILIARITY * usual)
-        | (is_gesture < LEAST_GESTURE)
+        | (readout.wholeness(outputs) < LEAST_GESTURE)
         | (movements < LEAST_MOVEMENT * least)
         | ((least > 0) & [_is_noise(clip) for clip in clips])
     )

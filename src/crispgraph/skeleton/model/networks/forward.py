@@ -24,13 +24,18 @@ def embed_and_score(
 
     `keep` is the dropout mask on the embeddings, in training.
     """
-    hidden = relu(xp, convolve(xp, signal, aggregate, weights["filters"]) + weights["filters_bias"])
-    embeddings = architecture.embed(xp, weights, hidden, chunks)
+    embeddings = architecture.embed(xp, weights, filtered(xp, weights, aggregate, signal), chunks)
     kept = embeddings if keep is None else embeddings * keep
     return embeddings, weights["head"] @ kept + weights["head_bias"]
 
 
-def softmax(xp: Namespace, logits: Array) -> Array:
-    """Over the first axis."""
-    exponentials = xp.exp(logits - xp.max(logits, axis=0, keepdims=True))
-    return exponentials / xp.sum(exponentials, axis=0, keepdims=True)
+def filtered(
+    xp: Namespace, weights: Mapping[str, Array], aggregate: Aggregate, signal: Array
+) -> Array:
+    """The graph convolution's response at each joint."""
+    return relu(xp, convolve(xp, signal, aggregate, weights["filters"]) + weights["filters_bias"])
+
+
+def softmax(xp: Namespace, logits: Array, axis: int = 0) -> Array:
+    exponentials = xp.exp(logits - xp.max(logits, axis=axis, keepdims=True))
+    return exponentials / xp.sum(exponentials, axis=axis, keepdims=True)

@@ -9,11 +9,14 @@ from crispgraph.skeleton.model.networks.geometry import bones_and_size, squared_
 TAPS = 3
 
 
-def describe(xp: Namespace, chunks: Array, anatomy: Mapping[str, Array]) -> Array:
+def describe(
+    xp: Namespace, chunks: Array, anatomy: Mapping[str, Array], steps: Array | None = None
+) -> Array:
     """The signal (joints, channels, chunks × clips), free of units and of place in the room.
 
     A joint's channels are its place in the pose, its bone's direction, its velocity and speed,
     and its distance to each anchor. Square roots keep small motions visible beside large ones.
+    `steps` are the velocities, if not the differences between the chunks.
     """
     joints = chunks.shape[1]
     bones, lengths, size = bones_and_size(xp, chunks, anatomy)
@@ -21,8 +24,11 @@ def describe(xp: Namespace, chunks: Array, anatomy: Mapping[str, Array]) -> Arra
     pose = chunks - xp.sum(chunks, axis=1, keepdims=True) / joints
     direction = bones / (lengths + 0.05 * size)
 
-    steps = chunks[:, :, 1:, :] - chunks[:, :, :-1, :]
-    steps = xp.concat([steps[:, :, :1, :], steps], axis=2)
+    if steps is None:
+        steps = chunks[:, :, 1:, :] - chunks[:, :, :-1, :]
+        steps = xp.concat([steps[:, :, :1, :], steps], axis=2)
+    else:
+        steps = steps / size
     root_speed = xp.sqrt(xp.sqrt(squared_lengths(xp, steps) + 4e-4))
 
     to_anchors = pose[:, None, ...] - xp.take(pose, anatomy["anchors"], axis=1)[:, :, None, ...]
@@ -33,11 +39,16 @@ def describe(xp: Namespace, chunks: Array, anatomy: Mapping[str, Array]) -> Arra
     return xp.reshape(signal, (joints, signal.shape[1], -1))
 
 
+def mix_joints(xp: Namespace, weights: Mapping[str, Array], hidden: Array) -> Array:
+    """The features of each whole pose, of shape (pose width, chunks × clips)."""
+    flat = xp.reshape(hidden, (weights["mix"].shape[1], -1))
+    return relu(xp, weights["mix"] @ flat + weights["mix_bias"])
+
+
 def embed(xp: Namespace, weights: Mapping[str, Array], hidden: Array, chunks: int) -> Array:
     """Mix the joints, convolve over time with stride 2, and pool: each half's sum, and the peak."""
     width = weights["mix"].shape[0]
-    flat = xp.reshape(hidden, (weights["mix"].shape[1], -1))
-    poses = xp.reshape(relu(xp, weights["mix"] @ flat + weights["mix_bias"]), (width, chunks, -1))
+    poses = xp.reshape(mix_joints(xp, weights, hidden), (width, chunks, -1))
 
     taps = xp.concat([poses[:, tap : chunks - 2 + tap : 2, :] for tap in range(TAPS)], axis=0)
     motions = weights["time"] @ xp.reshape(taps, (TAPS * width, -1)) + weights["time_bias"]

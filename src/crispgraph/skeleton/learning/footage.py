@@ -1,0 +1,132 @@
+"""What a spotter can learn from: the clips, and what surrounds those cut from recordings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from crispgraph.skeleton.body.anatomy import Anatomy
+from crispgraph.skeleton.body.identity import keep_identities_in
+from crispgraph.skeleton.body.unseen import mark_unseen
+from crispgraph.skeleton.data.dataset import Recording
+from crispgraph.skeleton.live.clock import BREAK_SECONDS
+from crispgraph.skeleton.model.chunking import chunk_means, chunk_weights
+from crispgraph.skeleton.model.intake import Intake
+
+
+class Mark(NamedTuple):
+    """A gesture, from row `start` up to row `stop`."""
+
+    target: int
+    start: int
+    stop: int
+
+
+class Place(NamedTuple):
+    """Where a clip lies in a recording, and the rows around it that are nearer to no other."""
+
+    recording: int
+    first: int
+    start: int
+    stop: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Frames in a row, of which each stands for `pace` frames at the training rate."""
+
+    frames: np.ndarray
+    pace: float
+    marks: Sequence[Mark] = ()
+    times: np.ndarray | None = None
+    source: str = ""
+
+
+def places_of(clips: Sequence[np.ndarray], recordings: Sequence[Recording]) -> dict[int, Place]:
+    """By the clips' positions. A mark that is not among the clips, such as a test one, keeps its
+    surroundings out of training."""
+
+    def key(frames: np.ndarray) -> int:
+        return hash((len(frames), frames[0].tobytes(), frames[-1].tobytes()))
+
+    known = {}
+    for number, recording in enumerate(recordings):
+        spans = sorted((span.start, span.end + 1) for span in recording.spans)
+        reach = np.maximum.accumulate([stop for _, stop in spans])
+        between = [
+            int(stop + start) // 2 for stop, (start, _) in zip(reach, spans[1:], strict=False)
+        ]
+        ends = [0, *between, len(recording.frames)]
+        for (start, stop), first, last in zip(spans, ends, ends[1:], strict=False):
+            place = Place(number, min(first, start), start, stop, max(last, stop))
+            known[key(recording.frames[start:stop])] = place
+    found = {row: known.get(key(clip)) for row, clip in enumerate(clips if known else ())}
+    return {row: place for row, place in found.items() if place}
+
+
+@dataclass(frozen=True)
+class Footage:
+    """`clips` have been taken in, and `recordings` are taken in as they are read."""
+
+    clips: Sequence[np.ndarray]
+    targets: np.ndarray
+    times: Sequence[np.ndarray] | None
+    recordings: Sequence[Recording]
+    places: dict[int, Place]
+    intake: Intake
+    anatomy: Anatomy
+    rate: float | None = None
+
+    def clip(self, row: int) -> Stretch:
+        return Stretch(self.clips[row], self._pace(self.times[row] if self.times else None))
+
+    def stretches(self, rows: np.ndarray) -> list[Stretch]:
+        """The parts of recordings that belong to these clips, where there is more than one clip."""
+        joined: list[tuple[Place, list[Mark]]] = []
+        for place, row in sorted((self.places[row], row) for row in rows if row in self.places):
+            mark = Mark(int(self.targets[row]), place.start, place.stop)
+            before, marks = joined[-1] if joined else (None, [])
+            if before and before.recording == place.recording and place.first <= before.last:
+                marks += [mark] * (mark != marks[-1])
+                joined[-1] = before._replace(last=max(before.last, place.last)), marks
+            else:
+                joined.append((place, [mark]))
+        return [
+            self._stretch(place, marks)
+            for place, marks in joined
+            if (place.first, place.last) != (place.start, place.stop)
+        ]
+
+    def poses(self, stretch: Stretch, rows: np.ndarray, tick: int) -> np.ndarray:
+        """The used joints' means over a tick around each of these fractional rows, with no NaN."""
+        width = tick / stretch.pace
+        rows = rows.clip(0, len(stretch.frames) - 1)
+        first = max(int(rows.min() - width / 2), 0)
+        frames = stretch.frames[first : int(rows.max() + width / 2) + 2]
+        if stretch.marks:  # only a recording's stretch has any
+            frames = mark_unseen(np, self.intake.frames(frames), self.intake.layout)
+            frames = keep_identities_in([frames], self.intake.layout.people)[0]
+        frames = frames.take(self.anatomy.joints, axis=1)
+        places = (rows - first + 0.5).astype(np.float32)
+        if np.isnan(frames).any():
+            count = max(round(len(frames) / max(width, 1)), 1)
+            places, width = places * (count / len(frames)), 1.0
+            frames = chunk_means(np, frames, count, self.anatomy.closeness)
+        offsets = places[:, None] - (np.arange(len(frames), dtype=np.float32) + 0.5)
+        means = chunk_weights(np, offsets, np.float32(width)) @ frames.reshape(len(frames), -1)
+        return means.reshape(len(rows), *frames.shape[1:])
+
+    def _stretch(self, place: Place, marks: list[Mark]) -> Stretch:
+        recording, rows = self.recordings[place.recording], slice(place.first, place.last)
+        times = None if recording.times is None else recording.times[rows]
+        own = [Mark(target, a - place.first, b - place.first) for target, a, b in marks]
+        return Stretch(recording.frames[rows], self._pace(times), own, times, recording.source)
+
+    def _pace(self, times: np.ndarray | None) -> float:
+        if times is None or not self.rate or times[-1] <= times[0]:
+            return 1.0
+        # A break in a recording says nothing about its frame rate.
+        intervals = np.minimum(np.diff(times), max(BREAK_SECONDS, 4 / self.rate))
+        return float(intervals.mean() * self.rate)

@@ -1,0 +1,146 @@
+"""The spotter while it learns, and the scenes that it learns from, as tensors."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import array_api_compat.torch as xp
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from crispgraph.skeleton.learning.footage import Mark
+from crispgraph.skeleton.learning.recipes import Recipe
+from crispgraph.skeleton.learning.scenes import SCENE_TICKS
+from crispgraph.skeleton.model.spotter import matrix_shapes, spot
+from crispgraph.training.muon import Muon
+from crispgraph.training.ranks import my_share
+from crispgraph.training.rounds import Rounds
+
+TICKS, TRACKS = 112, 16
+# For so many ticks after its end, a gesture counts as just over, and weighs so much more.
+_JUST_OVER, _END_WEIGHT = 4, 3.0
+_AGO_WEIGHT = 0.2
+_LABEL_SMOOTHING, _INPUT_DROPOUT = 0.05, 0.15
+_RATE, _MATRIX_RATE, _MATRIX_DECAY = 0.01, 0.03, 0.25
+# The gates start out remembering from one tick to about thirty.
+_GATE_BIASES = (-1.0, 3.5)
+
+
+def truth_of(marks: list[Mark], lasting: np.ndarray) -> np.ndarray:
+    """(5, ticks): the class, or one more for none; whether it is over; the ticks since it began
+    and since it ended; and whether it is lasting."""
+    truth = np.zeros((5, SCENE_TICKS), np.float32)
+    truth[0], now = len(lasting), np.arange(1, SCENE_TICKS + 1)
+    for is_over in (False, True):
+        for target, start, stop in marks:
+            ticks = slice(stop, stop + _JUST_OVER) if is_over else slice(max(start, 0), stop)
+            truth[:, ticks] = np.array([target, is_over, 0, 0, lasting[target]])[:, None]
+            truth[2:4, ticks] = now[ticks] - start, (now[ticks] - stop) * is_over
+    return truth
+
+
+class _Recurrence(torch.autograd.Function):
+    """hₜ = aₜ hₜ₋₁ + bₜ along the first axis. Its gradient is the same recurrence, backward."""
+
+    @staticmethod
+    def forward(context: Any, kept: Tensor, added: Tensor) -> Tensor:
+        kept, memory = kept.contiguous(), added.clone(memory_format=torch.contiguous_format)
+        rows = memory.unbind()
+        for row, share, before in zip(rows[1:], kept[1:], rows, strict=False):
+            row.addcmul_(share, before)
+        context.save_for_backward(kept, memory)
+        return memory
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
+        kept, memory = context.saved_tensors
+        gradient = gradient.clone(memory_format=torch.contiguous_format)
+        rows = gradient.unbind()[::-1]
+        for row, share, after in zip(rows[1:], kept.unbind()[::-1], rows, strict=False):
+            row.addcmul_(share, after)
+        for_kept = torch.zeros_like(kept)
+        torch.mul(gradient[1:], memory[:-1], out=for_kept[1:])
+        return for_kept, gradient
+
+
+def remember_all(layer: int, gates: Tensor, offers: Tensor) -> Tensor:
+    """Every tick's memory, of shape (ticks, tracks, width)."""
+    kept = gates.sigmoid()
+    return _Recurrence.apply(kept, torch.addcmul(offers, kept, offers, value=-1))
+
+
+class TrainableSpotter:
+    def __init__(
+        self, recipe: Recipe, classes: int, generator: torch.Generator, device: torch.device
+    ) -> None:
+        self.classes, self.generator, self.device = classes, generator, device
+        self.shapes = matrix_shapes(
+            recipe.pose_width, recipe.spotter_width, recipe.spotter_layers, classes
+        )
+        self.weights: dict[str, Tensor] = {}
+        for name, (rows, columns) in self.shapes.items():
+            matrix = torch.randn(rows, columns, generator=generator) / (3 * rows) ** 0.5
+            bias = torch.linspace(*_GATE_BIASES, columns) * name.startswith("gate")
+            for key, values in ((name, matrix), (f"{name}_bias", bias)):
+                self.weights[key] = torch.nn.Parameter(values.to(device))
+
+    def optimizers(self) -> list[torch.optim.Optimizer]:
+        hidden = [name for name in self.shapes if name != "head"]
+        others = [weight for name, weight in self.weights.items() if name not in hidden]
+        return [
+            torch.optim.AdamW(others, _RATE, (0.9, 0.99), weight_decay=0.01, fused=True),
+            Muon([self.weights[name] for name in hidden], _MATRIX_RATE, _MATRIX_DECAY),
+        ]
+
+    def study(self, features: np.ndarray, truths: np.ndarray) -> Rounds[tuple[Tensor, ...]]:
+        """Endless batches from these scenes, whose features (scenes, ticks, features) it takes
+        over and standardises. Each batch is a part of a few scenes, with a dropout mask."""
+        scenes, truth = torch.from_numpy(features), torch.from_numpy(truths)
+        self.mean = scenes.mean(dim=(0, 1))
+        self.gain = 1 / scenes.sub_(self.mean).square().mean().sqrt().clamp(min=0.02)
+        scenes *= self.gain
+
+        def draw() -> Iterator[tuple[Tensor, ...]]:
+            rows = torch.randint(len(scenes), (TRACKS,), generator=self.generator)
+            firsts = torch.randint(SCENE_TICKS - TICKS + 1, (TRACKS,), generator=self.generator)
+            kept = torch.rand(TRACKS, scenes.shape[2], generator=self.generator) >= _INPUT_DROPOUT
+            ticks = firsts + torch.arange(TICKS)[:, None]
+            yield scenes[rows, ticks] * (kept / (1 - _INPUT_DROPOUT)), truth[rows, :, ticks]
+
+        return Rounds(draw, self.generator)
+
+    def loss(self, features: Tensor, truth: Tensor) -> Tensor:
+        mine, factor = my_share(TRACKS)
+        found = spot(xp, self.weights, features[:, mine].to(self.device), remember_all)
+        targets, ended, since, ago, lasting = truth[:, mine].to(self.device).unbind(2)
+        # A track may start within a gesture. That of a lasting class then starts with the track.
+        so_far = torch.arange(1.0, TICKS + 1, device=self.device)[:, None]
+        counts = (since <= so_far + 1) | (lasting > ended * (so_far <= ago))
+        weights = counts * (1 + (_END_WEIGHT - 1) * ended)
+        mistakes = functional.cross_entropy(
+            found.logits.flatten(0, 1),
+            targets.flatten().long(),
+            reduction="none",
+            label_smoothing=_LABEL_SMOOTHING,
+        )
+        log_since = since.minimum(so_far).clamp(min=1).log()
+        timing = (
+            functional.binary_cross_entropy_with_logits(
+                found.ended[..., 0], ended, reduction="none"
+            )
+            + functional.smooth_l1_loss(
+                found.log_since[..., 0], log_since, reduction="none", beta=0.1
+            )
+            + functional.smooth_l1_loss(found.ago[..., 0], ago, reduction="none", beta=0.5)
+            * (_AGO_WEIGHT * ended)
+        )
+        errors = mistakes.view_as(timing) + timing * (targets < self.classes)
+        return factor * (weights * errors).mean()
+
+    def freeze(self) -> dict[str, np.ndarray]:
+        """Plain arrays, with the standardisation folded into the first layer."""
+        weights = {name: one.numpy(force=True).copy() for name, one in self.weights.items()}
+        weights["enter"] *= float(self.gain)
+        weights["enter_bias"] -= self.mean.numpy() @ weights["enter"]
+        return weights
