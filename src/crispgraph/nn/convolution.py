@@ -10,7 +10,7 @@ from collections.abc import Callable
 from crispgraph.core.arrays import Array, Namespace
 
 Aggregate = Callable[[Array], Array]
-"""Applies every Aₖ: from (nodes, width) to (nodes, terms, width), in whichever way is fastest."""
+"""Applies every Aₖ: from (nodes, width) to (receivers, terms, width), in its fastest way."""
 
 
 class TwoWayBasis:
@@ -47,7 +47,7 @@ def convolve(xp: Namespace, signal: Array, aggregate: Aggregate, filters: Array)
             parts = xp.reshape(mix(xp, by_term, signal), (nodes, terms, -1))
             return xp.reshape(aggregate.collect(parts), (nodes, out_channels, -1))
     neighbourhoods = aggregate(xp.reshape(signal, (nodes, -1)))
-    stacked = xp.reshape(neighbourhoods, (nodes, terms * in_channels, -1))
+    stacked = xp.reshape(neighbourhoods, (neighbourhoods.shape[0], terms * in_channels, -1))
     return mix(xp, xp.reshape(filters, (out_channels, terms * in_channels)), stacked)
 
 
@@ -71,6 +71,6 @@ def _mix_on_many_nodes(xp: Namespace, weights: Array, signal: Array) -> Array:
 
 def dense_aggregate(xp: Namespace, operators: Array) -> Aggregate:
     """The basis whose matrices are `operators`, of shape (terms, receivers, senders)."""
-    terms, nodes, _ = operators.shape
-    stacked = xp.reshape(xp.permute_dims(operators, (1, 0, 2)), (nodes * terms, nodes))
+    terms, nodes, senders = operators.shape
+    stacked = xp.reshape(xp.permute_dims(operators, (1, 0, 2)), (nodes * terms, senders))
     return lambda signal: xp.reshape(stacked @ signal, (nodes, terms, -1))

@@ -7,19 +7,24 @@ one node per Aₖ, and may receive from none or several.
 import numpy as np
 
 
-def operators_of(wiring: np.ndarray) -> np.ndarray:
+def operators_of(wiring: np.ndarray, receivers: int | None = None) -> np.ndarray:
     """The matrices Aₖ, of shape (terms, receivers, senders).
 
     >>> operators_of(np.array([[1, 1]]))
     array([[[0., 0.],
             [1., 1.]]], dtype=float32)
     """
-    receivers = np.arange(wiring.shape[1])[:, None]
-    return (wiring[:, None, :] == receivers).astype(np.float32)
+    rows = np.arange(receivers or wiring.shape[1])[:, None]
+    return (wiring[:, None, :] == rows).astype(np.float32)
 
 
 def is_crisp(operators: np.ndarray) -> bool:
-    """Whether the matrices are 0 or 1, column-stochastic and share no entry."""
+    """Whether the matrices are 0 or 1, column-stochastic and share no entry.
+
+    Matrices with fewer receivers than senders choose, and are crisp if their transposes are.
+    """
+    if operators.shape[1] < operators.shape[2]:
+        operators = operators.transpose(0, 2, 1)
     return bool(
         np.isin(operators, (0, 1)).all()
         and (operators.sum(axis=1) == 1).all()

@@ -47,7 +47,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
     all 0 or all −1 was not seen, and a second person's joints follow the first's.
 
     Args:
-        recipe: "default", "tiny", "paper" or a `Recipe`.
+        recipe: "default", "tiny", "micro", "paper" or a `Recipe`.
         layout: a `Layout`, the name of a built-in one, a layout file, or a list of bones as pairs
             of joint indices. Without one, that of the clips is used, or bones are inferred.
         random_state: the seed. The same seed gives the same model.

@@ -111,7 +111,7 @@ class Recognizer(ClipModel):
             "classes": self.classes_.tolist(),
             "layout": self.layout.name,
             "joints": len(self.layout.joints),
-            "joints_used": operators.shape[1],
+            "joints_used": operators.shape[2],
             "dimensions": self.dimensions,
             "weights": self.n_weights_,
             "bytes": len(self.to_file().to_bytes()),

@@ -34,7 +34,7 @@ from crispgraph.training.ranks import rank_and_count
 def train(
     data: Data,
     output: Output,
-    recipe: Annotated[str, typer.Option(help="default, tiny or paper.")] = "default",
+    recipe: Annotated[str, typer.Option(help="default, tiny, micro or paper.")] = "default",
     test: Annotated[
         Path | None, typer.Option(metavar="DATA", help="Clips to score and never train on.")
     ] = None,

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from crispgraph.core.errors import InputError
+from crispgraph.nn.bases.choosing import ChoosingBasis
 from crispgraph.nn.bases.crisp import CrispBasis
 from crispgraph.nn.bases.dense import DenseBasis, FixedBasis
 from crispgraph.nn.bases.free import FreeBasis
@@ -56,9 +57,15 @@ BASES: dict[str, MakeBasis] = {
 
 
 def make_basis(recipe: Recipe, anatomy: Anatomy, generator: torch.Generator) -> DenseBasis:
-    make = recipe.connectivity
+    make, joints = recipe.connectivity, len(anatomy.joints)
+    terms = min(recipe.terms, joints)
+    if recipe.nodes and make not in ("learned", "random"):
+        raise InputError("With `nodes`, the connectivity is 'learned' or 'random'.")
+    if recipe.nodes and recipe.nodes < joints:
+        choosing = ChoosingBasis(joints, terms, recipe.nodes, generator=generator)
+        return choosing if make == "learned" else FixedBasis(choosing.crisp)
     if isinstance(make, str):
         if make not in BASES:
             raise InputError(f"There is no connectivity {make!r}. Choose from {', '.join(BASES)}.")
         make = BASES[make]
-    return make(anatomy, min(recipe.terms, len(anatomy.joints)), generator)
+    return make(anatomy, terms, generator)

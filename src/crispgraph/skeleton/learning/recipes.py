@@ -55,6 +55,7 @@ class Recipe:
         architecture: "temporal" or "paper".
         connectivity: a name in `connectivity.BASES`, or a function like those there.
         terms: K, the number of matrices Aₖ; capped at the number of joints.
+        nodes: if not 0, the convolution has only so many nodes, which each choose a joint a term.
         chunks: the temporal chunks; for "temporal", one more than a multiple of 4.
         filters: the output channels of the graph convolution.
         pose_width: the features of a whole pose ("temporal" only).
@@ -99,6 +100,7 @@ class Recipe:
     spotter_width: int = 56
     spotter_layers: int = 3
     spotting: float = 1.0
+    nodes: int = 0
 
     def __post_init__(self) -> None:
         if self.architecture not in ("temporal", "paper"):
@@ -108,6 +110,7 @@ class Recipe:
             check_whole(name, getattr(self, name), 1)
         check_whole("spotter_width", self.spotter_width, 0)
         check_whole("anchors", self.anchors, 0)
+        check_whole("nodes", self.nodes, 0)
         _check_range(self, ("label_smoothing", "input_dropout", "dropout"), 0, 1)
         _check_range(self, ("wiring_rate", "matrix_rate", "weight_decay", "matrix_decay"), 0, 100)
         _check_range(self, ("rate", "spotting"), 1e-9, 100)
@@ -152,6 +155,25 @@ RECIPES = {
         input_dropout=0.12,
         dropout=0.05,
         variation=Variation(build=0.07, strays=0.15),
+    ),
+    "micro": replace(
+        _DEFAULT,
+        name="micro",
+        nodes=4,
+        terms=2,
+        wiring_rate=0.05,
+        chunks=13,
+        filters=12,
+        pose_width=16,
+        motion_width=16,
+        spotter_width=12,
+        spotter_layers=1,
+        spotting=0.3,
+        steps=4000,
+        matrix_decay=0.06,
+        input_dropout=0.03,
+        dropout=0.0,
+        variation=Variation(build=0.05, strays=0.1),
     ),
     "paper": Recipe(
         "paper",

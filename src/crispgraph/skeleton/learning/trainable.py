@@ -39,16 +39,16 @@ class TrainableNetwork:
         self.basis = make_basis(recipe, anatomy, generator).to(device)
 
         signal = self.architecture.describe(xp, examples.to(device), self.constants)
-        joints, channels, _ = signal.shape
+        nodes, channels = self.basis.operators().shape[1], signal.shape[1]
         self.mean = signal.mean(dim=2, keepdim=True)
         # The floor keeps a channel that never varies, such as z in flat data, from exploding.
         self.gain = 1 / (signal - self.mean).square().mean(dim=(0, 2)).sqrt().clamp(min=0.02)
 
-        self.matrices, features = self.architecture.embedding_shapes(recipe, joints)
+        self.matrices, features = self.architecture.embedding_shapes(recipe, nodes)
         outputs = classes + (STREAM_OUTPUTS if recipe.variation else 0)
         self.weights: dict[str, Tensor] = {}
         filters = (recipe.filters, self.basis.terms, channels)
-        self._add_layer("filters", filters, 1.0, (joints, recipe.filters, 1))
+        self._add_layer("filters", filters, 1.0, (nodes, recipe.filters, 1))
         for name, shape in self.matrices.items():
             self._add_layer(name, shape, 1.4, (shape[0], 1))
         self._add_layer("head", (outputs, features), 0.1, (outputs, 1))

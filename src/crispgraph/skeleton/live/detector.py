@@ -15,6 +15,8 @@ BACKGROUND_NAMES = {"background", "idle", "negative", "nogesture", "none", "noth
 # How much faster than its quickest clips, or slower than its slowest, a gesture may be.
 PACE_MARGIN = 2.5
 FEWEST_KEPT, MOST_KEPT = 32, 96
+# A network that chooses its joints is meant for a microcontroller, where the past fills the memory.
+_KEPT_IF_MICRO = 48
 
 # Without a spotter, windows of many lengths are scored at every tick.
 _LENGTH_RATIO = 1.4
@@ -74,7 +76,7 @@ class Detector:
         # Any stretch of a lasting class is as good as the whole, so a usual one is judged.
         self.longest = np.where(lasting, longest, longest * PACE_MARGIN) / self.tick
 
-        most = MOST_KEPT if spotter else _MOST_KEPT_FOR_WINDOWS
+        most = _MOST_KEPT_FOR_WINDOWS if not spotter else _KEPT_IF_MICRO if model.network.chooses else MOST_KEPT
         self.kept = min(max(math.ceil(self.longest.max()) + 8, FEWEST_KEPT), most)
         low = min(max(self.shortest.min(), _FEWEST_FRAMES / self.tick), self.kept)
         high = max(min(self.longest.max(), self.kept), low)

@@ -84,7 +84,7 @@ class ClipModel:
 
     @property
     def connectivity_(self) -> np.ndarray:
-        """The matrices Aₖ (terms, receivers, senders), over the joints in `joints_`."""
+        """The matrices Aₖ (terms, nodes, joints in `joints_`). A node is a joint, but for micro."""
         return self.network.operators.copy()
 
     @property

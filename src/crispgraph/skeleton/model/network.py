@@ -36,16 +36,20 @@ class Network:
     operators: np.ndarray
     weights: dict[str, np.ndarray]
 
+    @property
+    def chooses(self) -> bool:
+        """Whether the convolution has fewer nodes than there are joints."""
+        return self.operators.shape[1] < self.operators.shape[2]
+
     def bind(self, xp: Namespace = np) -> "BoundNetwork":
         return BoundNetwork(self, xp)
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Every stored number. Crisp connectivity is stored as indices."""
-        connectivity = (
-            {"wiring": self.operators.argmax(axis=1).astype(np.int16)}
-            if is_crisp(self.operators)
-            else {"operators": self.operators}
-        )
+        connectivity = {"operators": self.operators}
+        if is_crisp(self.operators):
+            name, axis = ("choices", 2) if self.chooses else ("wiring", 1)
+            connectivity = {name: self.operators.argmax(axis=axis).astype(np.int16)}
         return {
             **connectivity,
             **{f"anatomy.{name}": array for name, array in self.anatomy.arrays().items()},
@@ -60,17 +64,17 @@ class Network:
         def under(prefix: str) -> dict[str, np.ndarray]:
             return {n.removeprefix(prefix): a for n, a in arrays.items() if n.startswith(prefix)}
 
-        return cls(
-            **settings,
-            anatomy=Anatomy(**under("anatomy.")),
-            operators=operators_of(arrays["wiring"]) if "wiring" in arrays else arrays["operators"],
-            weights=under("weights."),
-        )
+        anatomy = Anatomy(**under("anatomy."))
+        if "choices" in arrays:
+            operators = operators_of(arrays["choices"], len(anatomy.joints)).transpose(0, 2, 1)
+        else:
+            operators = operators_of(arrays["wiring"]) if "wiring" in arrays else arrays["operators"]
+        return cls(**settings, anatomy=anatomy, operators=operators, weights=under("weights."))
 
     def multiply_adds(self) -> int:
         """Those of the matrix products for one clip, counting the wiring's sums."""
-        filters, joints = self.weights["filters"], len(self.anatomy.joints)
-        per_chunk = np.count_nonzero(self.operators) * filters.shape[2] + joints * filters.size
+        filters, nodes = self.weights["filters"], self.operators.shape[1]
+        per_chunk = np.count_nonzero(self.operators) * filters.shape[2] + nodes * filters.size
         once = self.weights["head"].size
         if self.architecture == "paper":
             return int(per_chunk + once)
@@ -131,7 +135,8 @@ class QuickNetwork(threading.local):
 
     def _pass(self, tape: Tape, chunks: Array) -> tuple[Array, Array]:
         bound = self.network.bind(tape)
-        bound.aggregate = _EitherWay(tape, self.network.operators)
+        if not self.network.chooses:
+            bound.aggregate = _EitherWay(tape, self.network.operators)
         return bound(chunks)
 
 
