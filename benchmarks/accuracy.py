@@ -30,7 +30,8 @@ def make_model(name, seed):
         return MiniRocket(seed)
     recipe_name, _, connectivity = name.partition(":")
     recipe = cg.RECIPES[recipe_name]
-    recipe = replace(recipe, connectivity=connectivity or recipe.connectivity)
+    # The spotter is trained afterwards, and changes no clip's label.
+    recipe = replace(recipe, connectivity=connectivity or recipe.connectivity, spotter_width=0)
     return cg.SkeletonClassifier(recipe, random_state=seed)
 
 
@@ -40,7 +41,6 @@ def fit_and_score(model, train, test):
     model.fit(train.clips, train.labels)
     return {
         "seconds": time.perf_counter() - start,
-        "weights": getattr(model, "n_weights_", None),
         **scores(test.labels, model.predict(test.clips).tolist()),
     }
 
@@ -64,7 +64,7 @@ def row(name, protocol, seeds):
         percent([statistics.mean(fold[score] for fold in run) for run in runs])
         for score in ("balanced_accuracy", "accuracy")
     )
-    return name, protocol, per_class, per_clip, runs[0][0]["weights"] or ""
+    return name, protocol, per_class, per_clip
 
 
 def main():
@@ -76,7 +76,7 @@ def main():
     torch.set_num_threads(1)
     one_thread()
     print_table(
-        ["model", "protocol", "per class, %", "per clip, %", "weights"],
+        ["model", "protocol", "per class, %", "per clip, %"],
         (row(m, p, arguments.seeds) for m in arguments.models for p in arguments.protocols),
     )
 

@@ -127,7 +127,6 @@ def joined_folds(data):
 SHREC = 1 / 50
 PROTOCOLS = {
     "jackknife": Protocol(lambda _: jackknife([0]), 0.5, by_prompt=True),
-    "jackknife-odd": Protocol(lambda _: jackknife([1]), 0.5, by_prompt=True),
     "shrec21": Protocol(lambda _: stated(whole("shrec21")), 0.5, SHREC),
     "shrec21-3-clips": Protocol(lambda s: few(stated(whole("shrec21")), s), ANY_OVERLAP, SHREC),
     "utkinect": Protocol(lambda _: stated(skeletons("utkinect")), 0.5),
@@ -139,7 +138,7 @@ PROTOCOLS = {
 }
 
 VALIDATION = {
-    "jackknife": PROTOCOLS["jackknife-odd"],
+    "jackknife": Protocol(lambda _: jackknife([1]), 0.5, by_prompt=True),
     "shrec21": Protocol(lambda _: shrec_folds(range(1, 37), range(73, 109)), 0.5, SHREC),
     "shrec21-3-clips": Protocol(
         lambda seed: few(shrec_folds(range(1, 55), range(55, 109)), seed), ANY_OVERLAP, SHREC

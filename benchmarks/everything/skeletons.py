@@ -69,23 +69,26 @@ def prediction(model, peer, clips):
 
 
 def streaming(model, peer, recording):
-    for tracks in (1, 100):
-        starts, laps = np.linspace(0, len(recording) - 2 * FRAMES, tracks).astype(int), []
+    recording = np.asarray(recording)
+    for tracks, job in [(1, "each track"), (100, "each track"), (100, "tracks that move as one")]:
+        last = (len(recording) - 2 * FRAMES) * (job == "each track")
+        starts, laps = np.linspace(0, last, tracks).astype(int), []
 
         def ours(starts=starts, laps=laps):
             stream = model.stream()
 
             def push_all(row):
-                for track, start in enumerate(starts):
-                    stream.push(recording[start + row], row / 30, track)
+                stream.push_all(recording[starts + row], row / 30)
 
-            # The first half only fills the windows.
-            laps[:] = [elapsed(partial(push_all, row)) for row in range(2 * FRAMES)][FRAMES:]
+            if starts.any():  # tracks that start on different frames tick on different frames
+                for first in (2, 1):
+                    stream.push_all(recording[starts[: first * len(starts) // 3]], -first / 30)
+            laps[:] = [elapsed(partial(push_all, row)) for row in range(2 * FRAMES)]
             return Cost(np.mean(laps))
 
         windows = partial(peer.predict, [recording[start : start + 32] for start in starts])
         yield Case(
-            "`stream`, a frame of each track",
+            f"`stream`, a frame of {job}",
             tracks,
             "tracks" if tracks > 1 else "track",
             ours,

@@ -1,4 +1,5 @@
-"""The same recording gets the same answer from the command, from Python and from ONNX."""
+"""The same recording gets the same answer from the command, from Python, from a stream and
+from ONNX."""
 
 import json
 from dataclasses import replace
@@ -51,11 +52,13 @@ def case(request, quick, tmp_path_factory):
     model = cg.SkeletonClassifier(replace(quick, epochs=10)).fit(data)
     model.save(folder / "m.safetensors")
     model.export(folder / "m.onnx")
+    model.export(folder / "live.onnx", live=True, threshold=0)
     return SimpleNamespace(
         kind=kind,
         path=folder / "m.safetensors",
         model=cg.load(folder / "m.safetensors"),
         session=onnxruntime.InferenceSession(folder / "m.onnx"),
+        live=onnxruntime.InferenceSession(folder / "live.onnx"),
     )
 
 
@@ -121,3 +124,34 @@ def test_every_way_gives_the_same_probabilities(case, seed, crispgraph, tmp_path
         np.testing.assert_allclose(answer, expected, atol=1e-4, err_msg=way)
     assert set(model.predict(forms.values())) == {printed["label"]}
     assert set(model.is_unfamiliar(forms.values())) == {printed["unfamiliar"]}
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_every_way_gives_the_same_events(case, seed, crispgraph, tmp_path):
+    model, clip = case.model, spoiled(case, seed, tmp_path)
+
+    def streamed(frames):
+        stream = model.stream(threshold=0)
+        events = [event for frame in frames for event in stream.push(frame)] + stream.flush()
+        return [(event.label, event.start, event.end, event.confidence) for event in events]
+
+    def printed(*source, **options):
+        given = "stream", case.path, *source, "--threshold", 0, "--flush", "--json"
+        lines = crispgraph(*given, **options).out.splitlines()
+        return [tuple(json.loads(line).values())[:4] for line in lines]
+
+    exported, state = [], np.zeros(case.live.get_inputs()[2].shape, np.float32)
+    steps = [(frame, 1) for frame in clip.raw] + [(clip.raw[0] * np.nan, 90)]
+    for (frame, frames), now in zip(steps, np.cumsum([n for _, n in steps]) - 1, strict=True):
+        given = {"frame": frame, "elapsed": np.float32([frames / 30]), "state": state}
+        (index, confidence, *ages), _, state = case.live.run(None, given)
+        if index >= 0:
+            ends = [round(now - 30 * age) for age in ages]
+            exported.append((model.classes_[int(index)], *ends, confidence))
+
+    lines = "".join(f"{json.dumps(frame)}\n" for frame in clip.full.tolist()).encode()
+    forms = [clip.raw, clip.full, clip.masked, cg.read_clip(clip.path), model.read(clip.path)]
+    expected = streamed(clip.clean)
+    assert expected
+    for answer in [*map(streamed, forms), printed(clip.path), printed(stdin=lines), exported]:
+        assert answer == [pytest.approx(event, abs=1e-3) for event in expected]

@@ -66,3 +66,13 @@ def test_nothing_but_skipped_lines_is_an_error(crispgraph, model_path):
     lines = as_lines([{"frame": None}, {"frame": FRAMES[0, :20].tolist()}])
     assert "no frame" in crispgraph("stream", model_path, stdin=b"".join(lines), status=2).err
     assert crispgraph("stream", model_path, stdin=lines[0]).err == ""
+
+
+def test_current_prints_each_change_between_the_events(crispgraph, model_path):
+    lines = b"".join(as_lines(FRAMES.tolist()))
+    printed = crispgraph("stream", model_path, "--current", stdin=lines).out.splitlines()
+    plain = crispgraph("stream", model_path, stdin=lines).out.splitlines()
+    assert [line for line in printed if not line.startswith("now")] == plain
+    for line in plain:
+        before, after = (printed[printed.index(line) + step].split("\t") for step in (-1, 1))
+        assert (before[:2], after[:2]) == (["now", line.split("\t")[0]], ["now", "-"])

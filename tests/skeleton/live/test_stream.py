@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,32 +7,45 @@ import pytest
 import crispgraph as cg
 from crispgraph.skeleton.data.dataset import Recording, Span
 from crispgraph.skeleton.data.synthetic import GESTURES, Performer, synthetic_session
-from crispgraph.skeleton.live.stream import Event
-from crispgraph.skeleton.scoring.detection import detect, event_scores, replay
 
 PERFORMED = [*GESTURES, "victory", "grab", "grab"]
 FRAMES, SPANS = synthetic_session(PERFORMED, seed=5)
+SECONDS = np.arange(len(FRAMES)) / 30
 
 
 def events_of(stream, frames, times=None):
-    return [event for event, _ in replay(stream, frames, times)]
+    times = [None] * len(frames) if times is None else times
+    return [event for pair in zip(frames, times, strict=True) for event in stream.push(*pair)]
 
 
 def labels_of(stream, frames, times=None):
     return [event.label for event in events_of(stream, frames, times)]
 
 
-@pytest.fixture(scope="module")
-def timed(gestures):
-    times = [np.arange(len(clip)) / 30 for clip in gestures[0]]
-    return cg.SkeletonClassifier().fit(*gestures, times=times)
+def spans_of(events):
+    return [(event.label, event.start, event.end) for event in events]
 
 
-def test_each_gesture_gives_one_prompt_event(trained):
-    recording = Recording(FRAMES, None, [Span(*span) for span in SPANS], "")
-    found = event_scores([recording], [detect(trained.stream, recording)])
+@pytest.fixture(params=["spotter", "windows"])
+def either(request, timed):
+    return timed if request.param == "spotter" else replace(timed, spotter=None)
+
+
+def test_each_gesture_gives_one_prompt_event(either):
+    found = either.replay([Recording(FRAMES, None, [Span(*span) for span in SPANS], "")]).scores()
     assert found["f1"] == 1
     assert found["median_delay"] < 0.3
+
+
+def test_a_replay_is_what_the_stream_gives(trained):
+    short, long = (Recording(FRAMES[:stop], None, [], "") for stop in (SPANS[2][2], 500))
+    for recording, replayed in zip(
+        (long, short), trained.replay([long, short]).events(), strict=True
+    ):
+        stream = trained.stream()
+        pushed = events_of(stream, recording.frames) + stream.flush()
+        in_frames = [(e.label, round(30 * e.start), round(30 * e.end)) for e, _ in replayed]
+        assert in_frames == spans_of(pushed) != []
 
 
 @pytest.mark.parametrize("seconds", [0.5, 2.4])
@@ -39,6 +53,13 @@ def test_faster_and_slower_than_any_training_clip(trained, seconds):
     hand = Performer(np.random.default_rng(1))
     parts = [hand.perform(*step) for g in GESTURES for step in [(None, 1), (g, seconds), (None, 1)]]
     assert labels_of(trained.stream(), np.concatenate(parts)) == list(GESTURES)
+
+
+def test_gestures_with_no_pause_and_repeats_are_told_apart(trained):
+    hand, performed = Performer(np.random.default_rng(1)), ["grab", "grab", "circle", "circle"]
+    performed += ["point", "victory", "victory", "wave", "pinch"]
+    frames = np.concatenate([hand.perform(gesture, 1.1) for gesture in [*performed, None]])
+    assert labels_of(trained.stream(), frames) == performed
 
 
 def test_a_prefix_gives_a_prefix(trained):
@@ -50,17 +71,20 @@ def test_a_prefix_gives_a_prefix(trained):
 
 
 @pytest.mark.parametrize("jitter", [0, 0.002, 0.006, 0.02])
-def test_a_still_jittering_hand_gives_nothing(trained, jitter):
-    generator = np.random.default_rng(0)
-    for _, start, end in SPANS[:8]:
-        frames = FRAMES[(start + end) // 2] + generator.normal(0, jitter, (120, 21, 3))
-        assert events_of(trained.stream(), frames) == []
+def test_a_still_jittering_hand_gives_nothing(either, jitter):
+    poses = FRAMES[[(start + end) // 2 for _, start, end in SPANS[:8]]]
+    frames, stream = (
+        np.random.default_rng(0).normal(poses, jitter, (120, 8, 21, 3)),
+        either.stream(),
+    )
+    assert [event for row in frames for event in stream.push_all(row)] + stream.flush() == []
 
 
-def test_unfamiliar_motion_is_rejected_unless_rejection_is_off(trained):
-    rise = np.sin(np.linspace(0, 4 * np.pi, 150))[:, None, None] * [0, 0, 0.15]
-    assert events_of(trained.stream(), FRAMES[0] + rise) == []
-    assert events_of(trained.stream(threshold=0), FRAMES[0] + rise) != []
+def test_unfamiliar_motion_is_rejected_unless_rejection_is_off(either):
+    frames = FRAMES[0] + np.sin(np.linspace(0, 4 * np.pi, 150))[:, None, None] * [0, 0, 0.15]
+    for threshold, is_found in [(None, False), (0, True)]:
+        stream = either.stream(threshold)
+        assert bool(events_of(stream, frames) + stream.flush()) == is_found
 
 
 def test_a_background_class_gives_no_events(trained):
@@ -68,24 +92,33 @@ def test_a_background_class_gives_no_events(trained):
     assert labels_of(trained.stream(background=["grab"]), FRAMES) == expected
 
 
-def test_a_held_pose_gives_one_event_while_it_is_held():
-    generator = np.random.default_rng(0)
-
-    def held(gesture, frames):
-        clip = Performer(generator).perform(gesture, seconds=1)
-        return clip[15] + generator.normal(0, 0.001, (frames, 21, 3))
-
-    labels = ["point", "victory", "none"] * 6
-    model = cg.SkeletonClassifier().fit([held(g.replace("none", ""), 20) for g in labels], labels)
-    frames = np.concatenate([held(None, 100), held("victory", 300)])
-    assert labels_of(model.stream(), frames) == ["victory"]
+def test_current_names_a_gesture_before_it_is_over(trained):
+    stream, seen = trained.stream(), []
+    for frame in FRAMES:
+        stream.push(frame)
+        seen.append(stream.current())
+    for label, start, end in SPANS:
+        assert (seen[end].label, seen[start - 3].label) == (label, None)
+        assert seen[end].since == pytest.approx(start, abs=8)
+    assert stream.current("nobody").label is None
 
 
 def test_brief_losses_are_bridged_and_long_ones_settle_the_gesture(trained):
     _, start, end = SPANS[2]
     frames = FRAMES[: end + 30].copy()
     frames[start + 8 : start + 11] = frames[end + 1 :] = np.nan
-    assert labels_of(trained.stream(), frames) == PERFORMED[:3]
+    frames[start + 15 : start + 24, 5:9] = 0
+    events = events_of(trained.stream(), frames)
+    assert [event.label for event in events] == PERFORMED[:3]
+    assert end - 4 <= events[-1].end <= end
+
+
+def test_after_a_gap_in_time_a_track_starts_afresh(timed):
+    cut = SPANS[1][2]
+    events = events_of(timed.stream(), FRAMES, SECONDS + 3600 * (np.arange(len(FRAMES)) > cut))
+    assert [event.label for event in events] == PERFORMED
+    assert events[1].end == pytest.approx(cut / 30, abs=0.15)
+    assert events[2].start == pytest.approx(3600 + SPANS[2][1] / 30, abs=0.25)
 
 
 def test_no_gesture_is_made_of_the_jump_across_a_gap_in_time(timed):
@@ -95,23 +128,52 @@ def test_no_gesture_is_made_of_the_jump_across_a_gap_in_time(timed):
 
 
 @pytest.mark.parametrize("rate", [12, 120])
-def test_times_bridge_another_frame_rate(timed, rate):
+def test_times_bridge_another_frame_rate(either, rate):
     times = np.arange(0, len(FRAMES) / 30, 1 / rate)
-    events = events_of(timed.stream(), FRAMES[(times * 30).astype(int)], 1.7e9 + times)
+    events = events_of(either.stream(), FRAMES[(times * 30).astype(int)], 1.7e9 + times)
     assert [event.label for event in events] == PERFORMED
-    assert events[-1].end - 1.7e9 == pytest.approx(SPANS[-1][2] / 30, abs=0.4)
+    assert events[-1].end - 1.7e9 == pytest.approx(SPANS[-1][2] / 30, abs=0.3)
 
 
-def test_times_that_are_not_seconds_still_work(timed):
-    assert labels_of(timed.stream(), FRAMES, 33e6 * np.arange(len(FRAMES))) == PERFORMED
+@pytest.mark.parametrize(("burst", "within"), [(12, 1e-4), (12, 0), (24, 1e-3)])
+def test_frames_stamped_on_arrival_in_bursts(timed, burst, within):
+    rounds, places = np.divmod(np.arange(len(FRAMES)), burst)
+    assert labels_of(timed.stream(), FRAMES, rounds * burst / 30 + places * within) == PERFORMED
 
 
-def test_tracks_do_not_disturb_each_other(trained):
-    stream, tracks = trained.stream(), {"a": FRAMES[:300], "b": FRAMES[300:600]}
-    events = [e for row in range(300) for t in tracks for e in stream.push(tracks[t][row], track=t)]
+@pytest.mark.parametrize("unit", [30, 1e3, 1e6, 1e9])
+def test_times_that_are_not_seconds_still_work(timed, unit):
+    events = events_of(timed.stream(), FRAMES, [round((1.8e9 + one) * unit) for one in SECONDS])
+    assert [event.label for event in events] == PERFORMED
+    assert events[-1].end / unit - 1.8e9 == pytest.approx(SPANS[-1][2] / 30, abs=0.2)
+
+
+def test_tracks_are_independent_however_they_are_pushed(trained):
+    tracks = {name: FRAMES[start : start + 300] for name, start in [("a", 0), ("b", 301), (2, 410)]}
+    stream, events, random = trained.stream(), [], np.random.default_rng(0)
+    for row in range(300):
+        together = [name for name in tracks if random.random() < 0.8]
+        events += stream.push_all({name: tracks[name][row] for name in together})
+        for name in tracks.keys() - together:
+            events += stream.push(tracks[name][row], track=name)
     for name, frames in tracks.items():
-        alone = [(e.label, e.start, e.end) for e in events_of(trained.stream(), frames)]
-        assert [(e.label, e.start, e.end) for e in events if e.track == name] == alone
+        alone = spans_of(events_of(trained.stream(), frames))
+        assert spans_of(event for event in events if event.track == name) == alone != []
+
+
+def test_an_array_is_a_crowd_of_numbered_tracks(trained):
+    stream, frames = trained.stream(), FRAMES[: SPANS[0][2] + 20]
+    [alone] = spans_of(events_of(trained.stream(), frames))
+    events = [event for frame in frames for event in stream.push_all(np.stack([frame] * 45))]
+    assert spans_of(events) == [alone] * 45
+    assert [event.track for event in events] == list(range(45))
+
+
+def test_beyond_the_most_tracks_the_longest_idle_is_flushed(trained, monkeypatch):
+    monkeypatch.setattr("crispgraph.skeleton.live.stream.MOST_TRACKS", 2)
+    stream = trained.stream()
+    assert events_of(stream, FRAMES[: SPANS[0][2]]) == stream.push(FRAMES[0], track=1) == []
+    assert [(e.label, e.track) for e in stream.push(FRAMES[0], track=2)] == [(PERFORMED[0], None)]
 
 
 def test_its_state_does_not_grow(trained):
@@ -124,7 +186,13 @@ def test_its_state_does_not_grow(trained):
 
 @pytest.mark.parametrize(
     ("frame", "time"),
-    [(np.ones((20, 3)), 9), (np.full((21, 3), np.inf), 9), ("x", 9), (None, 0), (None, None)],
+    [
+        (np.ones((20, 3)), 9),
+        (np.ones((2, 21, 3)), 9),
+        (np.full((21, 3), np.inf), 9),
+        ("x", 9),
+        *((None, time) for time in (0, None, np.nan, np.inf, 10**400, "9")),
+    ],
 )
 def test_a_bad_frame_raises_and_changes_nothing(trained, frame, time):
     stream = trained.stream()
@@ -133,24 +201,3 @@ def test_a_bad_frame_raises_and_changes_nothing(trained, frame, time):
     with pytest.raises(cg.InputError):
         stream.push(frame, time)
     assert pickle.dumps(stream) == before
-
-
-def test_event_scores_count_a_gesture_once():
-    spans = [Span("a", 0, 10), Span("b", 20, 30), Span("a", 40, 50)]
-    recording = Recording(np.zeros((61, 1, 2)), np.arange(61.0), spans, "")
-    claims = [("a", 0, 9), ("a", 1, 10), ("a", 20, 30), ("a", 47, 50)]
-    found = event_scores([recording], [[(Event(*claim, 1), claim[2] + 3) for claim in claims]])
-    assert (found["precision"], found["recall"]) == (1 / 4, 1 / 3)
-    assert (found["median_delay"], found["false_alarms_per_minute"]) == (2, 3)
-
-
-def test_a_crowd_of_tracks_takes_turns_and_finds_the_same(trained, monkeypatch):
-    monkeypatch.setattr("crispgraph.skeleton.live.stream.TRACKS_A_TURN", 1)
-    stream = trained.stream()
-    stream._scanner.hop = 3
-    found = [[], [], []]
-    for row, frame in enumerate(FRAMES):
-        for track, own in enumerate(found):
-            own += [(e.label, e.start, e.end, row - track) for e in stream.push(frame, track=track)]
-    assert found[0] == found[1] == found[2]
-    assert len(found[0]) > 8

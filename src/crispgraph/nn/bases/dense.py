@@ -25,7 +25,9 @@ class DenseBasis(torch.nn.Module):
     def anneal(self, progress: float) -> None:
         """Tell the basis how far training is, from 0 to 1. Call it before each step."""
 
-    def forward(self, signal: Float[Tensor, "nodes width"]) -> Float[Tensor, "receivers terms width"]:
+    def forward(
+        self, signal: Float[Tensor, "nodes width"]
+    ) -> Float[Tensor, "receivers terms width"]:
         return dense_aggregate(xp, self.operators())(signal)
 
 

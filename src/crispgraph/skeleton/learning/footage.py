@@ -14,6 +14,8 @@ from crispgraph.skeleton.live.clock import BREAK_SECONDS
 from crispgraph.skeleton.model.chunking import chunk_means, chunk_weights
 from crispgraph.skeleton.model.intake import Intake
 
+_MOST_NON_GESTURES = 2000
+
 
 class Mark(NamedTuple):
     """A gesture, from row `start` up to row `stop`."""
@@ -35,13 +37,28 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Stretch:
-    """Frames in a row, of which each stands for `pace` frames at the training rate."""
+    """Frames in a row, of which each stands for `pace` frames at the training rate. One that has a
+    `source` is from a recording, and is yet to be taken in."""
 
     frames: np.ndarray
     pace: float
     marks: Sequence[Mark] = ()
     times: np.ndarray | None = None
-    source: str = ""
+    source: str | None = None
+
+
+def gaps_in(stretches: Sequence[Stretch]) -> list[Stretch]:
+    """What lies between the marks."""
+    gaps = []
+    for one in stretches:
+        firsts = np.maximum.accumulate([0, *(mark.stop for mark in one.marks)])
+        lasts = [*(mark.start for mark in one.marks), len(one.frames)]
+        gaps += [
+            Stretch(one.frames[first:last], one.pace, source=one.source)
+            for first, last in zip(firsts, lasts, strict=True)
+            if first < last
+        ]
+    return gaps
 
 
 def places_of(clips: Sequence[np.ndarray], recordings: Sequence[Recording]) -> dict[int, Place]:
@@ -99,13 +116,30 @@ class Footage:
             if (place.first, place.last) != (place.start, place.stop)
         ]
 
-    def poses(self, stretch: Stretch, rows: np.ndarray, tick: int) -> np.ndarray:
+    def non_gestures(
+        self, rows: np.ndarray, chunks: int, random: np.random.Generator
+    ) -> np.ndarray:
+        """Chunk means of unmarked movement, as long as the clips at `rows`: (pieces, chunks, …)."""
+        gaps, pieces = gaps_in(self.stretches(rows)), []
+        room = np.array([len(gap.frames) for gap in gaps])
+        for row in random.choice(rows, min(int(room.sum()) // 4, _MOST_NON_GESTURES)):
+            length = len(self.clips[row]) * random.uniform(0.6, 1.4)
+            if (places := np.maximum(room - length, 0)).any():
+                at = random.choice(len(gaps), p=places / places.sum())
+                middles = (
+                    random.uniform(0, places[at]) + (np.arange(chunks) + 0.5) * length / chunks
+                )
+                piece = self.poses(gaps[at], middles, length / chunks * gaps[at].pace)
+                pieces.append(piece - piece.mean(axis=(0, 1)))
+        return np.array(pieces, np.float32)
+
+    def poses(self, stretch: Stretch, rows: np.ndarray, tick: float) -> np.ndarray:
         """The used joints' means over a tick around each of these fractional rows, with no NaN."""
         width = tick / stretch.pace
         rows = rows.clip(0, len(stretch.frames) - 1)
         first = max(int(rows.min() - width / 2), 0)
         frames = stretch.frames[first : int(rows.max() + width / 2) + 2]
-        if stretch.marks:  # only a recording's stretch has any
+        if stretch.source is not None:
             frames = mark_unseen(np, self.intake.frames(frames), self.intake.layout)
             frames = keep_identities_in([frames], self.intake.layout.people)[0]
         frames = frames.take(self.anatomy.joints, axis=1)

@@ -7,8 +7,7 @@ import numpy as np
 from crispgraph.skeleton.learning.recipes import Variation
 
 _DRIFT_TURN, _DRIFT_SHIFT = 0.2, 0.5
-_SLOWEST_SWAY, _SLOWEST_FIDGET, _FASTEST_SWAY = 0.03, 0.15, 1.0
-_FIDGET = 1.0
+_SLOWEST_SWAY, _FASTEST_SWAY = 0.03, 1.0
 
 
 def passage(first: np.ndarray, last: np.ndarray, ticks: int) -> np.ndarray:
@@ -37,33 +36,14 @@ def drifting(
 ) -> np.ndarray:
     """Swaying and turning as a whole, by about so many `bones` of this `size`."""
     ticks, _, coordinates = poses.shape
-    sway = bones * _waves(ticks, coordinates + 1, _SLOWEST_SWAY, random)
+    rates, phases = random.random((2, 3, 1, coordinates + 1))
+    rates = _SLOWEST_SWAY * (_FASTEST_SWAY / _SLOWEST_SWAY) ** rates
+    waves = np.sin(rates * np.arange(ticks)[:, None] + 2 * math.pi * phases)
+    sway = (waves * random.normal(0, bones, rates.shape)).sum(axis=0).astype(np.float32)
     sway -= sway[0]
     centre = poses[0].mean(axis=0)
     turned = (poses - centre) @ turns(_DRIFT_TURN * sway[:, 0], coordinates, random)
     return turned + (centre + _DRIFT_SHIFT * size * sway[:, None, 1:])
-
-
-def fidgeting(
-    poses: np.ndarray, ticks: int, closeness: np.ndarray, random: np.random.Generator
-) -> np.ndarray:
-    """The first pose, of which a limb or the whole wanders toward each of the others and back."""
-    poses = poses - poses.mean(axis=1, keepdims=True)
-    ways = poses[1:] - poses[0]
-    for way in ways:
-        reach = random.uniform(2, 9) ** -8  # in bones, as `closeness` counts them
-        way *= (closeness[random.integers(len(way))] >= reach)[:, None]
-    shares = np.tanh(_waves(ticks, len(ways), _SLOWEST_FIDGET, random)) * 0.5 + 0.5
-    shares *= random.uniform(0.2, _FIDGET) / np.maximum(shares.sum(axis=1, keepdims=True), 1) ** 0.5
-    return poses[0] + np.tensordot(shares, ways, 1)
-
-
-def _waves(ticks: int, count: int, slowest: float, random: np.random.Generator) -> np.ndarray:
-    """(ticks, count): each a sum of three sines, with a spread of about 1."""
-    rates, phases = random.random((2, 3, 1, count))
-    rates = slowest * (_FASTEST_SWAY / slowest) ** rates
-    waves = np.sin(rates * np.arange(ticks)[:, None] + 2 * math.pi * phases)
-    return (waves * random.normal(size=rates.shape)).sum(axis=0).astype(np.float32)
 
 
 def seen_afresh(

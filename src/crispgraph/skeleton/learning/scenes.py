@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from crispgraph.skeleton.learning.footage import Footage, Mark, Stretch
-from crispgraph.skeleton.learning.motions import drifting, fidgeting, passage, turns, uneven_pace
+from crispgraph.skeleton.learning.footage import Footage, Mark, Stretch, gaps_in
+from crispgraph.skeleton.learning.motions import drifting, passage, turns, uneven_pace
 from crispgraph.skeleton.learning.symmetry import Symmetry
 
 SCENE_TICKS = 256
@@ -21,8 +21,7 @@ LONGEST_GESTURE = 90
 _SLOWEST, _FASTEST = 0.5, 3.5
 _NO_PAUSE, _REPEATED = 0.3, 0.3
 _REAL_SHARE, _EXCERPT_TICKS = 0.5, 120
-_LARGEST_PART, _FIDGETS = 0.4, 0.35
-_BRIEF_TICKS = 8
+_LARGEST_PART = 0.4
 
 
 @dataclass(frozen=True)
@@ -53,8 +52,9 @@ class Splicer:
         self.members = {int(target): rows[targets == target] for target in np.unique(targets)}
         self.moving = rows[~(cast.held | cast.silent)[targets]]
         self.silent = rows[cast.silent[targets]]
-        self.stretches = footage.stretches(rows)
-        self.marked = [(one, mark) for one in self.stretches for mark in one.marks]
+        stretches = footage.stretches(rows)
+        self.marked = [(one, mark) for one in stretches for mark in one.marks]
+        self.gaps = [gap for gap in gaps_in(stretches) if self._ticks_of(gap) > 4]
         self.size = float(footage.anatomy.size[0])
         self._parts: list[np.ndarray] = []
         self._marks: list[Mark] = []
@@ -140,12 +140,8 @@ class Splicer:
         random, kind = self.random, self.random.random()
         if len(self.silent) and self._chance(0.4):
             return self._piece(self.footage.clip(self._any(self.silent)))
-        if self.marked and self._chance(0.5) and (gap := self._unmarked()):
-            return self._piece(gap)
-        if self._chance(_FIDGETS):
-            poses = np.stack([self._pose(self._any(self.rows), random.random()) for _ in range(4)])
-            poses = fidgeting(poses, self._count(8, 50), self.footage.anatomy.closeness, random)
-            return drifting(poses, self._scale(0.03, 1), self.size, random)
+        if self.gaps and self._chance(0.5):
+            return self._piece(self._any(self.gaps))
         if not len(self.moving):  # between two poses is neither
             one, other = (self._pose(self._any(self.rows), 0.5) for _ in range(2))
             strange = one + np.roll(other - other.mean(axis=0), 1, axis=0) * random.uniform(0.2, 1)
@@ -170,22 +166,15 @@ class Splicer:
         moves = (moves - moves[0]) @ askew * random.uniform(0.2, 1)
         return pose + np.roll(moves, random.integers(len(pose)) * self._chance(0.5), axis=1)
 
-    def _unmarked(self) -> Stretch | None:
-        stretch, mark = self._any(self.marked)
-        earlier = [one.stop for one in stretch.marks if one.start <= mark.start and one is not mark]
-        frames = stretch.frames[max(earlier, default=0) : mark.start]
-        is_long = len(frames) * stretch.pace > 4 * self.cast.tick
-        return Stretch(frames, stretch.pace, [mark]) if is_long else None
-
     def _played(self, row: int, first: float, last: float, longest: int = 0) -> np.ndarray:
         """A clip between these shares of its length, at another pace."""
         clip = self.footage.clip(row)
-        fastest = min(max(self._ticks_of(clip) / _BRIEF_TICKS, 1.4), _FASTEST)
-        speed = self._scale(_SLOWEST, fastest) if self._chance(0.6) else self._scale(0.75, 1.33)
+        speed = self._scale(_SLOWEST, _FASTEST) if self._chance(0.6) else self._scale(0.75, 1.33)
         ticks = round((last - first) * self._ticks_of(clip) / speed)
         shares = uneven_pace(min(max(ticks, 4), longest or LONGEST_GESTURE), self.random)
         rows = (first + (last - first) * shares) * (len(clip.frames) - 1)
-        return self.footage.poses(clip, rows, self.cast.tick)
+        # A tick blurs a quick performance more.
+        return self.footage.poses(clip, rows, self.cast.tick * max(speed, 1))
 
     def _piece(self, stretch: Stretch) -> np.ndarray:
         """From anywhere within it, at about its own pace."""

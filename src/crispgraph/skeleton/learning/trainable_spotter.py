@@ -22,7 +22,7 @@ TICKS, TRACKS = 112, 16
 _JUST_OVER, _END_WEIGHT = 4, 3.0
 _AGO_WEIGHT = 0.2
 _LABEL_SMOOTHING, _INPUT_DROPOUT = 0.05, 0.15
-_RATE, _MATRIX_RATE, _MATRIX_DECAY = 0.01, 0.03, 0.25
+_RATE, _MATRIX_RATE, _MATRIX_DECAY = 0.01, 0.03, 0.15
 # The gates start out remembering from one tick to about thirty.
 _GATE_BIASES = (-1.0, 3.5)
 

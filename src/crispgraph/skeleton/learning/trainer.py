@@ -16,6 +16,7 @@ from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.data.clips import Namer
 from crispgraph.skeleton.learning.calibration import best_sharpness
 from crispgraph.skeleton.learning.chunk_cache import ChunkCache
+from crispgraph.skeleton.learning.footage import Footage
 from crispgraph.skeleton.learning.recipes import Recipe
 from crispgraph.skeleton.learning.symmetry import find_symmetries
 from crispgraph.skeleton.learning.trainable import TrainableNetwork
@@ -93,14 +94,16 @@ class Trainer:
         first = round(steps * self.recipe.rehearsal) if held_out.any() else 0
         return first, steps - first or steps
 
-    def run(self, held_out: np.ndarray, tally: Tally) -> tuple[Fitted | None, Fitted]:
+    def run(
+        self, held_out: np.ndarray, footage: Footage, tally: Tally
+    ) -> tuple[Fitted | None, Fitted]:
         """The rehearsal, if there is one, and the finished network."""
         everything, steps = np.arange(len(self.targets)), self.recipe.steps_for(len(self.targets))
         (first, second), rehearsal, sharpness = self.steps(held_out), None, 1.0
         if first:
             taught = everything[~held_out]
             model = self._new_network(taught)
-            losses = self._train(model, taught, first, (0.0, first / steps), tally)
+            losses = self._train(model, taught, footage, first, (0.0, first / steps), tally)
             network = model.freeze()
             logits = self._outputs(network, everything[held_out])[1][: model.classes]
             sharpness = best_sharpness(logits, self.targets[held_out])
@@ -109,7 +112,7 @@ class Trainer:
             sharpness *= LONGER_TRAINING_GAIN
         else:
             model = self._new_network(everything)
-        losses = self._train(model, everything, second, (1 - second / steps, 1.0), tally)
+        losses = self._train(model, everything, footage, second, (1 - second / steps, 1.0), tally)
         network = model.freeze()
         return rehearsal, Fitted(network, *self._measure(network, sharpness, everything), losses)
 
@@ -144,15 +147,16 @@ class Trainer:
         )
 
     def _new_network(self, clips: np.ndarray) -> TrainableNetwork:
-        examples = [batch[0] for batch in itertools.islice(self._batches(clips), EXAMPLE_BATCHES)]
+        batches = self._batches(clips, np.empty(0))
+        examples = [batch[0] for batch in itertools.islice(batches, EXAMPLE_BATCHES)]
         classes = int(self.targets.max()) + 1
         return TrainableNetwork(
             self.recipe, self.anatomy, classes, torch.cat(examples, -1), self.generator, self.device
         )
 
-    def _batches(self, clips: np.ndarray) -> Rounds[Batch]:
+    def _batches(self, clips: np.ndarray, non_gestures: np.ndarray) -> Rounds[Batch]:
         if self.windows:
-            return self.windows.batches(clips)
+            return self.windows.batches(clips, non_gestures)
 
         def epoch() -> Iterator[Batch]:
             order = clips[torch.randperm(len(clips), generator=self.generator).numpy()]
@@ -166,12 +170,14 @@ class Trainer:
         self,
         model: TrainableNetwork,
         clips: np.ndarray,
+        footage: Footage,
         steps: int,
         share: tuple[float, float],
         tally: Tally,
     ) -> list[float]:
         """`share` is the stretch of the whole annealing that these steps cover."""
-        batches = self._batches(clips)
+        random = np.random.default_rng(self.generator.initial_seed())
+        batches = self._batches(clips, footage.non_gestures(clips, self.recipe.chunks, random))
         signals: Iterator[tuple[Tensor, Batch]]
         signals = ((model.standardised(batch.chunks), batch) for batch in batches)
         if not (self.windows or self.recipe.input_dropout or len(clips) > self.recipe.batch_size):

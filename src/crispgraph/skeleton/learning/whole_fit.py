@@ -38,7 +38,7 @@ def learn(
     recipe, steps = trainer.recipe, trainer.steps(held_out)
     first, second = (math.ceil(part * recipe.spotting * recipe.has_spotter) for part in steps)
     tally = Tally(progress, sum(steps) + first + second)
-    rehearsal, finished = trainer.run(held_out, tally)
+    rehearsal, finished = trainer.run(held_out, footage, tally)
     losses = ({"rehearsal": rehearsal.losses} if rehearsal else {}) | {"all clips": finished.losses}
     model, logits = as_model(finished), rehearsal.held_out_logits if rehearsal else None
     if not recipe.has_spotter:

@@ -35,6 +35,7 @@ class Batch(NamedTuple):
 
 # Drawing is mostly small arithmetic, so several batches cost little more than one.
 BATCHES_AT_ONCE = 2
+NON_GESTURES = 0.2
 
 
 class Windows:
@@ -69,9 +70,10 @@ class Windows:
         bones = (poses - poses[:, anatomy.parents]).norm(dim=-1).mean(dim=0)
         self.bone_lengths = bones.clamp(max=float(anatomy.size[0]))[:, None]
 
-    def batches(self, clips: np.ndarray) -> Rounds[Batch]:
-        """Endless batches of these clips, with every class equally likely."""
-        pool = torch.from_numpy(clips)
+    def batches(self, clips: np.ndarray, non_gestures: np.ndarray) -> Rounds[Batch]:
+        """Endless batches of these clips, with every class equally likely, and of the chunk means
+        of any real movement that is no gesture."""
+        pool, others = torch.from_numpy(clips), torch.from_numpy(non_gestures)
         rarity = 1 / self.targets[pool].bincount()[self.targets[pool]]
         size = self.recipe.batch_size
 
@@ -79,7 +81,7 @@ class Windows:
             picks = torch.multinomial(
                 rarity, size * BATCHES_AT_ONCE, True, generator=self.generator
             )
-            drawn = [part.split(size) for part in self._draw(pool[picks])]
+            drawn = [part.split(size) for part in self._draw(pool[picks], others)]
             return [
                 Batch(means.permute(3, 2, 1, 0).contiguous(), *truth)
                 for means, *truth in zip(*drawn, strict=True)
@@ -87,11 +89,16 @@ class Windows:
 
         return Rounds(draw, self.generator)
 
-    def _draw(self, clips: Tensor) -> tuple[Tensor, ...]:
+    def _draw(self, clips: Tensor, others: Tensor) -> tuple[Tensor, ...]:
         targets = self.targets[clips]
         start, end = self._spans(len(clips))
         means = self._with_surroundings(clips, start + (end - start) * self._pace(len(clips)))
-        return self._reshape(means, targets), targets, *self._placement(targets, start, end)
+        overlap, edges = self._placement(targets, start, end)
+        if len(others):
+            rows = (self._uniform(len(clips)) < NON_GESTURES).nonzero()[:, 0]
+            picks = torch.randint(len(others), rows.shape, generator=self.generator)
+            means[rows], overlap[rows] = others[picks], 0
+        return self._reshape(means, targets), targets, overlap, edges
 
     def _spans(self, count: int) -> tuple[Tensor, Tensor]:
         trims = self.variation.trim * self._signed(2, count, 1) ** 3
@@ -116,6 +123,10 @@ class Windows:
     def _with_surroundings(self, clips: Tensor, edges: Tensor) -> Tensor:
         middles, widths = (edges[:, 1:] + edges[:, :-1]) / 2, edges.diff()
         grids = torch.from_numpy(self.grids[clips.numpy()])
+        if self.held.any():
+            # A pose may be held more steadily than in any clip, or by a quieter tracker.
+            calm = (2 * self._signed(len(clips))).clamp(0, 1) * self.held[self.targets[clips]]
+            grids = grids.lerp(grids[:, grids.shape[1] // 2, None], calm[:, None, None, None])
         means = self._means(grids, middles, widths)
 
         beyond = middles - middles.clamp(0, 1)

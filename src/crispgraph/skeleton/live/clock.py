@@ -16,14 +16,14 @@ BREAK_SECONDS = 0.505
 BREAK_FRAMES = 4.1
 SLOWEST_PACE = 10
 # Frames that are stamped on arrival come in bursts, so they are spaced by their mean interval.
-_PACE_FRAMES, _PRIOR_FRAMES = 24, 4
+_PACE_FRAMES, _PRIOR_FRAMES = 48, 4
 _BURST_SHARE = 0.12
 _LONGEST_BURST_SECONDS = 2.0
 
 
 def flushing_seconds(detector: Detector) -> float:
     """An interval that breaks any track."""
-    return 2 * (BREAK_FRAMES * SLOWEST_PACE * detector.period + _LONGEST_BURST_SECONDS)
+    return 3 * (BREAK_FRAMES * SLOWEST_PACE * detector.period + _LONGEST_BURST_SECONDS)
 
 
 def is_broken(xp: Namespace, detector: Detector, state: Arrays, elapsed: Array) -> Array:
@@ -42,7 +42,7 @@ def advance(
     is_running = beats > 0
     runs_on = xp.astype(is_running | is_seen, elapsed.dtype)
     elapsed = xp.where(is_running, elapsed, period) * runs_on
-    interval = xp.minimum(elapsed, SLOWEST_PACE * period)
+    interval = xp.minimum(elapsed, SLOWEST_PACE * period + state["ahead"])
     pace = xp.where(is_running, state["pace"], interval)
     pace = pace + (interval - pace) / (beats + _PRIOR_FRAMES)
     ahead = xp.minimum(state["ahead"] + period, _LONGEST_BURST_SECONDS)

@@ -15,6 +15,7 @@ from crispgraph.skeleton.model.chunking import chunk_weights
 from crispgraph.skeleton.model.networks.geometry import bones_and_size, movement
 
 # Mere noise takes squared steps of twice its variance, and real movement far smaller ones.
+# A tick's mean has less of that variance.
 _NOISE_SHARE = 0.5
 
 
@@ -37,7 +38,7 @@ def shapes(detector: Detector) -> dict[str, tuple[int, ...]]:
     model, kept = detector.model, detector.kept
     numbers = len(model.network.anatomy.joints) * model.dimensions
     rings = {"past": (kept, numbers), "seconds": (kept,), "shakes": (kept,)}
-    return rings | dict.fromkeys(("count", "span", "interval", "spilled"), (1,))
+    return rings | dict.fromkeys(("count", "span", "interval"), (1,)) | {"spilled": (2,)}
 
 
 def record(xp: Namespace, state: Arrays, pose: Array, span: Array, shake: Array) -> Arrays:
@@ -48,7 +49,9 @@ def record(xp: Namespace, state: Arrays, pose: Array, span: Array, shake: Array)
         "shakes": shake,
     }
     rings = {n: xp.concat([one, state[n][:, : kept - 1]], axis=1) for n, one in newest.items()}
-    spilled = state["spilled"] + state["seconds"][:, kept - 1 :]
+    # Whole seconds are kept apart, or a long sum of small ones would drift.
+    part = state["spilled"][:, 1:] + state["seconds"][:, kept - 1 :]
+    spilled = xp.concat([state["spilled"][:, :1] + xp.floor(part), part - xp.floor(part)], axis=1)
     return rings | {
         "count": xp.minimum(state["count"] + 1, kept),
         "span": span,
@@ -64,8 +67,11 @@ def seconds_back_to(xp: Namespace, state: Arrays, place: Array) -> Array:
 
 
 def seconds_since_start(xp: Namespace, state: Arrays) -> Array:
-    """Likewise, back to the open run's first frame, which comes one frame after its start."""
-    seconds = seconds_back_to(xp, state, state["start"]) + state["spilled"]
+    """Likewise, back to the open run's first frame, which is never within the last event."""
+    start, last, kept = state["start"], state["last_stop"], state["seconds"].shape[1]
+    is_early = (last > 0) & (last < xp.minimum(start, kept))
+    spilled = xp.where(is_early, 0.0, xp.sum(state["spilled"], axis=1, keepdims=True))
+    seconds = seconds_back_to(xp, state, xp.where(is_early, last, start)) + spilled
     return xp.maximum(seconds - state["interval"], 0.0)
 
 
@@ -93,7 +99,7 @@ def look(xp: Namespace, detector: Detector, state: Arrays, starts: Array, stops:
         readout.probabilities(outputs, xp),
         readout.wholeness(outputs, xp)[None, :],
         readout.familiarity(embeddings, outputs, xp)[None, :],
-        xp.where(reach * reach > _NOISE_SHARE * shake, moved, 0.0)[None, :],
+        xp.where(reach * reach > _NOISE_SHARE / detector.tick * shake, moved, 0.0)[None, :],
         readout.edges(outputs),
     )
     return Looks._make(

@@ -18,9 +18,10 @@ _SHOWING = 0.6
 # Shares of the best: below one the run has faded, and above the others a rival or new votes count.
 _FADED, _RIVAL, _STILL_BEST = 0.5, 0.7, 0.9
 # What a tick adds to the doubt: one that has faded, and one that is surely past the end.
-_DOUBT_FADED, _DOUBT_ENDED = 0.35, 0.75
+_DOUBT_FADED, _DOUBT_ENDED = 0.27, 0.75
+_PATIENCE_IF_LASTING = 0.35
 _ENDED = 0.5
-_LASTING = 0.0
+_OLDEST = 999.0
 # In ticks. A start is best seen soon after it, and an end this near the last is the same one.
 _SHARP_SIGHT, _SETTLING, _SAME_END = 8.0, 12.0, 4.0
 
@@ -48,7 +49,7 @@ def follow(xp: Namespace, detector: Detector, state: Arrays, sight: Sight) -> Ar
         return xp.sum(label * values, axis=1, keepdims=True)
 
     def aged(place: Array) -> Array:
-        return xp.where(place > 0, place + 1, 0.0)
+        return xp.where(place > 0, xp.minimum(place + 1, _OLDEST), 0.0)
 
     smooth = (state["smooth"] + sight.classes) / 2
     leader = one_hot_of_largest(xp, smooth * detector.audible)
@@ -82,7 +83,8 @@ def follow(xp: Namespace, detector: Detector, state: Arrays, sight: Sight) -> Ar
     is_past = (has_ended | has_faded) & goes_on
     ending = sight.ended * now
     added = xp.maximum(_DOUBT_ENDED * ending / (best + 1e-20), _DOUBT_FADED) * state["span"]
-    added = added * (1 - _LASTING * (label @ detector.lasting[:, None]))
+    # A pose or an activity wavers more often than it ends.
+    added = added * (1 - _PATIENCE_IF_LASTING * (label @ detector.lasting[:, None]))
     stop = xp.where(has_faded, state["stop"] + 1, sight.stop)
     is_running = goes_on | opens
     return {
@@ -93,7 +95,7 @@ def follow(xp: Namespace, detector: Detector, state: Arrays, sight: Sight) -> Ar
         "start": xp.where(is_running, xp.maximum(start, 1.0), 0.0),
         "weight": weight,
         "stop": xp.where(is_past, stop, 0.0),
-        "age": age + state["span"],
+        "age": xp.minimum(age + state["span"], 2 * _SETTLING),
         "doubt": xp.where(is_past, doubt + added, 0.0),
         "sure": xp.where(is_past, xp.maximum(sure, ending), 0.0),
         "last_run": last_run,

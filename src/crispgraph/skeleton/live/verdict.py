@@ -59,5 +59,5 @@ def _repeats_the_last(
     """Whether it shares half of itself or of the last event, and adds no other gesture."""
     last_start, last_stop, length = state["last_start"], state["last_stop"], start - stop
     shared = xp.minimum(start, last_start) - xp.maximum(stop, last_stop)
-    overlaps = (last_start > 0) & (2 * shared > xp.minimum(length, last_start - last_stop))
+    overlaps = (last_start > last_stop) & (2 * shared > xp.minimum(length, last_start - last_stop))
     return overlaps & ((index == state["last_class"]) | (2 * (last_stop - stop) < length))

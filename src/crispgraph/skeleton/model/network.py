@@ -68,7 +68,9 @@ class Network:
         if "choices" in arrays:
             operators = operators_of(arrays["choices"], len(anatomy.joints)).transpose(0, 2, 1)
         else:
-            operators = operators_of(arrays["wiring"]) if "wiring" in arrays else arrays["operators"]
+            operators = (
+                operators_of(arrays["wiring"]) if "wiring" in arrays else arrays["operators"]
+            )
         return cls(**settings, anatomy=anatomy, operators=operators, weights=under("weights."))
 
     def multiply_adds(self) -> int:
