@@ -30,6 +30,8 @@ MODEL = FileKind("a crispgraph model", _SAVED + rb"(?!checkpoint\\)")
 CHECKPOINT = FileKind("a checkpoint", _SAVED + rb"checkpoint\\")
 STORE = FileKind("a store", rb"crispgraph store")
 ONNX = FileKind("an ONNX file from crispgraph", rb"\x08.\x12\x0acrispgraph")
+C_SOURCE = FileKind("a C file from crispgraph", rb"/\* Written by crispgraph: the source ")
+C_HEADER = FileKind("a C header from crispgraph", rb"/\* Written by crispgraph: the header ")
 ARRAY = FileKind("a NumPy array", rb"\x93NUMPY")
 
 # Reports without the generator's name are known by their style sheet.

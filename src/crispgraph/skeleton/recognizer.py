@@ -82,14 +82,15 @@ class Recognizer(ClipModel):
         threshold: float | None = None,
         background: Collection | None = None,
     ) -> None:
-        """Write one ONNX file that takes a clip's raw frames to probabilities.
+        """Write FILE.onnx, which takes a clip's raw frames to probabilities, or FILE.c and FILE.h.
 
         Args:
-            live: write the step of a `stream` with this threshold and background instead.
+            live: write the step of a `stream` with this threshold and background instead. C is
+                always live.
         """
-        from crispgraph.skeleton.deploy.export import export_live, export_onnx
+        from crispgraph.skeleton.deploy.export import export_live, export_onnx, is_c
 
-        if live:
+        if is_c(path) or live:
             export_live(Detector(self, self.spotter, threshold, background), path)
         elif threshold is None and background is None:
             export_onnx(self, path)

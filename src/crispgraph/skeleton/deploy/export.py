@@ -1,14 +1,17 @@
 """Export to ONNX, by running the one forward pass in a namespace that writes the nodes."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import onnx
 
+from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import ONNX
 from crispgraph.core.writing import PathLike, write_atomically
 from crispgraph.skeleton.body.order import Memory, fresh_order, keep_order
 from crispgraph.skeleton.body.unseen import mark_unseen
+from crispgraph.skeleton.deploy.c.export import export_c
 from crispgraph.skeleton.deploy.live_export import live_graph
 from crispgraph.skeleton.deploy.onnx_graph import OnnxGraph, Value
 from crispgraph.skeleton.live.detector import Detector
@@ -36,7 +39,18 @@ def export_onnx(model: ClipModel, path: PathLike) -> None:
 
 
 def export_live(detector: Detector, path: PathLike) -> None:
-    write_atomically(path, live_graph(detector).SerializeToString(), ONNX)
+    if is_c(path):
+        export_c(live_graph(detector), path)
+    else:
+        write_atomically(path, live_graph(detector).SerializeToString(), ONNX)
+
+
+def is_c(path: PathLike) -> bool:
+    """Whether the suffix asks for C rather than ONNX. Any other is refused."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".c", ".onnx"):
+        raise InputError(f"{path} names no format that can be exported. End it in .onnx or .c.")
+    return suffix == ".c"
 
 
 def _in_order(xp: OnnxGraph, clip: Value, people: int) -> Value:
