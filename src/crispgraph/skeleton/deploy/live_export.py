@@ -6,6 +6,8 @@ import math
 import numpy as np
 import onnx
 
+from crispgraph.skeleton.body.layout import Layout, name_key
+from crispgraph.skeleton.body.layouts import BUILT_IN, FACE, HAND, POSE
 from crispgraph.skeleton.data.clips import LARGEST_COORDINATE
 from crispgraph.skeleton.deploy.onnx_graph import OnnxGraph
 from crispgraph.skeleton.live.clock import flushing_seconds
@@ -46,6 +48,10 @@ def live_graph(detector: Detector) -> onnx.ModelProto:
     described = MEANINGS | {
         "labels": detector.labels,
         "layout": model.layout.to_dict(),
+        "built_in": model.layout.name in BUILT_IN,
+        "mediapipe": _in_mediapipe(model.layout.one_person()),
+        "shape": model.intake.shape,
+        "state_size": stops[-1],
         "threshold": detector.threshold,
         "background": detector.background,
         "period": detector.period,
@@ -54,3 +60,31 @@ def live_graph(detector: Detector) -> onnx.ModelProto:
     }
     onnx.helper.set_model_props(graph, {key: json.dumps(value) for key, value in described.items()})
     return graph
+
+
+def _in_mediapipe(person: Layout) -> list[tuple[str, int]] | None:
+    """The part of a MediaPipe result that holds each joint, and its index there."""
+    alone = {"hand": HAND, "pose": POSE, "face": FACE}
+    together = {"pose": POSE, "face": FACE, "left_hand": HAND, "right_hand": HAND}
+    tables = [
+        {name_key(name): (part, at) for at, name in enumerate(alone[part].joints)}
+        for part in ("hand", "pose")
+    ]
+    tables.append(
+        {
+            name_key(f"{part}_{word}"): (part, at)
+            for part, layout in together.items()
+            for at, name in enumerate(layout.joints)
+            for word in (name, at)
+        }
+    )
+    keys = list(map(name_key, person.joints))
+    for table in tables:
+        if all(key in table for key in keys):
+            return [table[key] for key in keys]
+    # Where the names do not tell, the order must.
+    count = person.picked_from or len(keys)
+    for part, layout in alone.items():
+        if person.name not in BUILT_IN and count == len(layout.joints):
+            return [(part, at) for at in person.picked or range(count)]
+    return None
