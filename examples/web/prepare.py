@@ -1,4 +1,4 @@
-"""Write the two files that the page loads: python prepare.py MODEL RECORDING [FOLDER]"""
+"""Convert any recording that a model reads for the page: prepare.py MODEL RECORDING OUT.jsonl"""
 
 import json
 import sys
@@ -7,18 +7,26 @@ from pathlib import Path
 import numpy as np
 
 import crispgraph as cg
+from crispgraph.core.errors import InputError
 
 
-def prepare(model_path, recording, folder=Path(__file__).parent):
+def prepare(model_path, recording, output):
     model = cg.load(model_path)
-    model.export(Path(folder, "model.onnx"))
-    clip = cg.read_clip(recording, **model.reading)
-    Path(folder, "recording.json").write_text(
-        json.dumps(np.where(np.isnan(clip), None, clip).tolist())
+    clip = model.read(recording)
+    frames = np.where(np.isnan(clip), None, np.asarray(clip)).tolist()
+    times = [None] * len(clip) if clip.times is None else clip.times.tolist()
+    # With the joints' names, the page can tell if it is given another skeleton's model.
+    lines = (
+        {"frame": dict(zip(model.layout.joints, frame, strict=True)), "time": time}
+        for frame, time in zip(frames, times, strict=True)
     )
+    Path(output).write_text("".join(json.dumps(line) + "\n" for line in lines))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (3, 4):
+    if len(sys.argv) != 4 or not sys.argv[3].endswith(".jsonl"):
         sys.exit(__doc__)
-    prepare(*sys.argv[1:])
+    try:
+        prepare(*sys.argv[1:])
+    except (InputError, OSError) as error:
+        sys.exit(str(error))
