@@ -33,3 +33,9 @@ lint: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
+
+# Needs Debian's gcc-arm-none-eabi, libnewlib-arm-none-eabi and qemu-system-arm.
+.PHONY: microcontroller
+microcontroller: .venv/installed
+	$(if $(and $(MODEL),$(RECORDING)),,$(error Give MODEL=FILE and RECORDING=FILE))
+	$(BIN)/python examples/microcontroller/run.py "$(MODEL)" "$(RECORDING)"
