@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PEERS := aeon h5py meshio onnxruntime pandas pyfmaps pygsp robust_laplacian scikit-surprise \
+PEERS := aeon dtaidistance h5py meshio onnxruntime pandas pyfmaps pygsp robust_laplacian scikit-surprise \
 	torch-geometric trimesh
 
 .PHONY: demo test test-web test-install lint bench-env
@@ -13,6 +13,7 @@ test: lint
 
 test-web: .venv/installed
 	npm install --prefix examples/web --no-package-lock --no-audit --no-fund
+	examples/web/node_modules/.bin/tsc --project examples/web
 	$(BIN)/pytest -m browser tests/examples
 
 test-install: .venv/installed
