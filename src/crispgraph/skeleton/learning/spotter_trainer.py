@@ -29,7 +29,7 @@ _TICK_SECONDS, _LONGEST_TICK_SECONDS = 0.1, 1 / 3
 _MOST_TICKS, _FEWEST_TICKS = 32, 5
 _TRIAL_SCENES, _TRIAL_STRETCHES, _TRIAL_TICKS = 32, 64, 1000
 # The score at which most data sets work best. A trial moves it as far as its evidence goes.
-_USUAL_SCORE, _SCORE_SPREAD = 0.33, 0.5
+_USUAL_SCORE, _SCORE_SPREAD = 0.29, 0.5
 _SCORES = np.geomspace(0.05, 0.8, 33)
 
 

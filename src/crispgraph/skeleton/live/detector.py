@@ -8,6 +8,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.skeleton.body.layout import name_key
 from crispgraph.skeleton.model.clip_model import ClipModel
+from crispgraph.skeleton.model.network import CLIPS_AT_ONCE
 from crispgraph.skeleton.model.spotter import Spotter
 
 THRESHOLD = 0.7
@@ -24,7 +25,6 @@ _TICKS_A_GESTURE = 16
 _LONGEST_TICK_SECONDS = 0.1
 _FEWEST_FRAMES = 4
 _MOST_KEPT_FOR_WINDOWS = 512
-_POWER_FOR_WINDOWS = 0.4
 
 
 def is_background(label: object) -> bool:
@@ -41,6 +41,7 @@ class Detector:
         tick: the frames of a tick, at the training rate.
         kept: how many past ticks a track keeps.
         windows: the lengths that are scanned, if there is no spotter.
+        tracks_at_once: how many tick together, so that their arrays stay in the cache.
     """
 
     def __init__(
@@ -69,7 +70,7 @@ class Detector:
         if spotter:
             self.tick, self.power, lasting = spotter.tick, spotter.power, np.array(spotter.lasting)
         else:
-            self.tick, self.power = _tick_for_windows(model), _POWER_FOR_WINDOWS
+            self.tick, self.power = _tick_for_windows(model), 1.0
             lasting = np.equal(profile.least_movement, 0) | bool(model.window)
         self.lasting = _floats(lasting)
         self.shortest = shortest / PACE_MARGIN / self.tick
@@ -88,6 +89,7 @@ class Detector:
         high = max(min(self.longest.max(), self.kept), low)
         count = 1 + math.ceil(math.log(high / low, _LENGTH_RATIO))
         self.windows = _floats(np.geomspace(low, high, count))
+        self.tracks_at_once = 256 if spotter else max(CLIPS_AT_ONCE // count, 1)
 
 
 def _tick_for_windows(model: ClipModel) -> int:

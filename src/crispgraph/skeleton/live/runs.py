@@ -3,16 +3,18 @@
 A *run* opens when a class becomes likely. The state has every class's `smooth` probability; and of
 the open run its `label` (one-hot), the `best` that this has reached, the classes' `votes` at that
 time, its `start` with the `weight` behind that estimate, its `stop`, its `age`, the `doubt` that
-it is still going on, and how `sure` an end was seen. `last_run` is where the one before stopped.
+it is still going on, and how `sure` an end was seen. `last_run` is where the one before stopped,
+and `last_start`, `last_stop` and `last_class` are those of the last event.
 """
 
 import numpy as np
 
 from crispgraph.core.arrays import Array, Arrays, Namespace, one_hot_of_largest
 from crispgraph.skeleton.live.detector import Detector
-from crispgraph.skeleton.live.sighting import Sight
+from crispgraph.skeleton.live.spotting import Sight
 
 _NUMBERS = ("best", "start", "weight", "stop", "age", "doubt", "sure", "last_run")
+_LAST_EVENT = ("last_start", "last_stop", "last_class")
 _OPENING = 0.2
 _SHOWING = 0.6
 # Shares of the best: below one the run has faded, and above the others a rival or new votes count.
@@ -22,13 +24,15 @@ _DOUBT_FADED, _DOUBT_ENDED = 0.27, 0.75
 _PATIENCE_IF_LASTING = 0.35
 _ENDED = 0.5
 _OLDEST = 999.0
+# A place of 0 stands for none at all.
+JUST_NOW = 1e-3
 # In ticks. A start is best seen soon after it, and an end this near the last is the same one.
 _SHARP_SIGHT, _SETTLING, _SAME_END = 8.0, 12.0, 4.0
 
 
 def shapes(detector: Detector) -> dict[str, tuple[int, ...]]:
     classes = dict.fromkeys(("smooth", "label", "votes"), (len(detector.labels),))
-    return classes | dict.fromkeys(_NUMBERS, (1,))
+    return classes | dict.fromkeys(_NUMBERS + _LAST_EVENT, (1,))
 
 
 def is_open(state: Arrays) -> Array:
@@ -39,22 +43,36 @@ def is_over(state: Arrays) -> Array:
     return state["doubt"] >= 1
 
 
-def closed(state: Arrays) -> Arrays:
+def closed(xp: Namespace, state: Arrays) -> Arrays:
     cleared = {name: 0 * state[name] for name in ("best", "doubt", "start")}
-    return cleared | {"last_run": state["stop"] + 1e-3}
+    return cleared | {"last_run": xp.maximum(state["stop"], JUST_NOW)}
+
+
+def aged(xp: Namespace, place: Array) -> Array:
+    return xp.where(place > 0, xp.minimum(place + 1, _OLDEST), 0.0)
+
+
+def overlap(
+    xp: Namespace, start: Array, stop: Array, other_start: Array, other_stop: Array
+) -> Array:
+    """Whether two stretches share half of the shorter one, and the other is a stretch at all."""
+    shared = xp.minimum(start, other_start) - xp.maximum(stop, other_stop)
+    shorter = xp.minimum(start - stop, other_start - other_stop)
+    return (other_start > other_stop) & (2 * shared > shorter)
 
 
 def follow(xp: Namespace, detector: Detector, state: Arrays, sight: Sight) -> Arrays:
     def of(label: Array, values: Array) -> Array:
         return xp.sum(label * values, axis=1, keepdims=True)
 
-    def aged(place: Array) -> Array:
-        return xp.where(place > 0, xp.minimum(place + 1, _OLDEST), 0.0)
-
     smooth = (state["smooth"] + sight.classes) / 2
     leader = one_hot_of_largest(xp, smooth * detector.audible)
-    lead, best, start = of(leader, smooth * detector.audible), state["best"], aged(state["start"])
-    has_ended, last_run = sight.ended > _ENDED, aged(state["last_run"])
+    lead, best, start = (
+        of(leader, smooth * detector.audible),
+        state["best"],
+        aged(xp, state["start"]),
+    )
+    has_ended, last_run = sight.ended > _ENDED, aged(xp, state["last_run"])
 
     # Whatever is twice as likely as the open run has ever been, and of another class, replaces it.
     is_ahead = lead > of(state["label"], smooth)
@@ -99,8 +117,8 @@ def follow(xp: Namespace, detector: Detector, state: Arrays, sight: Sight) -> Ar
         "doubt": xp.where(is_past, doubt + added, 0.0),
         "sure": xp.where(is_past, xp.maximum(sure, ending), 0.0),
         "last_run": last_run,
-        "last_stop": aged(state["last_stop"]),
-        "last_start": aged(state["last_start"]),
+        "last_stop": aged(xp, state["last_stop"]),
+        "last_start": aged(xp, state["last_start"]),
     }
 
 
@@ -112,4 +130,12 @@ def going_on(xp: Namespace, detector: Detector, state: Arrays) -> tuple[Array, A
 
 
 def index_of(label: Array) -> Array:
-    return label @ np.arange(label.shape[1], dtype=np.float32)[:, None]
+    return label @ indices(label.shape[1])[:, None]
+
+
+def one_hot(xp: Namespace, index: Array, classes: int) -> Array:
+    return xp.astype(index == indices(classes), index.dtype)
+
+
+def indices(classes: int) -> np.ndarray:
+    return np.arange(classes, dtype=np.float32)

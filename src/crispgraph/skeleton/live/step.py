@@ -12,10 +12,9 @@ import numpy as np
 from crispgraph.core.arrays import Array, Arrays, Namespace, when
 from crispgraph.skeleton.body.order import fresh_order, keep_order
 from crispgraph.skeleton.body.unseen import mark_unseen
-from crispgraph.skeleton.live import clock, history, runs, ticks
+from crispgraph.skeleton.live import clock, history, runs, scanning, ticks, verdict
 from crispgraph.skeleton.live.detector import Detector
-from crispgraph.skeleton.live.sighting import memory_shapes, sight
-from crispgraph.skeleton.live.verdict import LAST_EVENT, settle
+from crispgraph.skeleton.live.spotting import memory_shapes, sight
 
 _NOTHING = np.array([-1, 0, 0, 0], np.float32)
 # Few enough for the clip network's arrays to stay in the processor's cache.
@@ -61,11 +60,11 @@ def step(
     state = state | ticks.gather(xp, detector, state, frames, seen, is_seen, advance)
 
     is_due = is_seen & ~is_broken & ticks.is_full(detector, state, advance)
-    state = when(xp, is_due, partial(_tick, xp, detector), state)
+    state = when(xp, is_due, partial(_tick, xp, detector), state, detector.tracks_at_once)
     is_over = runs.is_over(state) | (is_broken & runs.is_open(state))
     waited = xp.where(is_broken, waited, state["waited"])
     given = {"event": 0 * waited + _NOTHING, "is_cut": is_broken}
-    state = when(xp, is_over, partial(settle, xp, detector), state | given, _JUDGED_AT_ONCE)
+    state = when(xp, is_over, partial(_settle, xp, detector), state | given, _JUDGED_AT_ONCE)
     event, _ = (state.pop(name) for name in given)
     state = when(xp, is_broken, partial(_cleared, names=slow.keys()), state)
     return event + xp.where(event[:, :1] >= 0, waited * _AGES, 0.0), state
@@ -81,13 +80,28 @@ def current(xp: Namespace, detector: Detector, state: Arrays) -> Array:
 def _tick(xp: Namespace, detector: Detector, state: Arrays) -> Arrays:
     pose, span, shake, emptied = ticks.close(xp, detector, state)
     state = state | history.record(xp, state, pose, span, shake) | emptied
-    seen, memory = sight(xp, detector, state)
+    if not detector.spotter:
+        return state | scanning.follow(xp, detector, state)
+    seen, memory = sight(xp, detector, detector.spotter, state)
     return state | memory | runs.follow(xp, detector, state, seen)
+
+
+def _settle(xp: Namespace, detector: Detector, state: Arrays) -> Arrays:
+    """Close the run, and give its `event`, with ages from the last tick."""
+    judge = verdict.judge if detector.spotter else scanning.judge
+    label, confidence, is_event = judge(xp, detector, state)
+    index, stop = runs.index_of(label), xp.maximum(state["stop"], runs.JUST_NOW)
+    ended = history.seconds_back_to(xp, state, state["stop"])
+    began = xp.maximum(history.seconds_since_start(xp, state), ended)
+    found = {"last_start": state["start"], "last_stop": stop, "last_class": index}
+    found["event"] = xp.concat([index, confidence, began, ended], axis=1)
+    kept = {name: xp.where(is_event, value, state[name]) for name, value in found.items()}
+    return kept | runs.closed(xp, state)
 
 
 def _slow_shapes(detector: Detector) -> dict[str, tuple[int, ...]]:
     """What changes only at a tick."""
-    return history.shapes(detector) | memory_shapes(detector) | runs.shapes(detector) | LAST_EVENT
+    return history.shapes(detector) | memory_shapes(detector) | runs.shapes(detector)
 
 
 def _cleared(state: Arrays, names: Collection[str]) -> Arrays:

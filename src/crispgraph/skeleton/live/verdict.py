@@ -1,43 +1,35 @@
-"""When a run is over, the clip network looks at it once, and the two decide together."""
+"""When a run is over, the clip network looks at it once, and the two networks decide together."""
 
 from crispgraph.core.arrays import Array, Arrays, Namespace, one_hot_of_largest
 from crispgraph.skeleton.live import runs
 from crispgraph.skeleton.live.detector import Detector
-from crispgraph.skeleton.live.history import Looks, look, seconds_back_to, seconds_since_start
+from crispgraph.skeleton.live.history import Looks, look
 
-LAST_EVENT: dict[str, tuple[int, ...]] = dict.fromkeys(
-    ("last_start", "last_stop", "last_class"), (1,)
-)
 _LEAST_MOVEMENT = 0.5
 # No class is ruled out by one network alone, and no gesture by the want of a clear end.
 _FAINT, _UNSURE = 1e-4, 0.05
 
 
-def settle(xp: Namespace, detector: Detector, state: Arrays) -> Arrays:
-    """The `event`, with ages from the last tick, and a closed run. `is_cut` if the track broke."""
+def judge(xp: Namespace, detector: Detector, state: Arrays) -> tuple[Array, Array, Array]:
+    """The run's class (one-hot), its confidence, and whether it is an event."""
     stop = xp.minimum(state["stop"], state["count"] - 1)
     start = xp.maximum(state["start"], stop + 1)
-    longest = state["label"] @ detector.longest[:, None] / state["span"]
+    longest = xp.maximum(state["label"] @ detector.longest[:, None] / state["span"], 1.0)
     first = xp.minimum(xp.minimum(start, stop + longest), state["count"])
     looks = Looks._make(one[:, 0] for one in look(xp, detector, state, first, stop))
     label, score = _judged(xp, detector, state, looks)
+    confidence = xp.exp(detector.power * xp.log(score + 1e-30))
 
-    index, confidence = runs.index_of(label), xp.exp(detector.power * xp.log(score + 1e-30))
+    adds_nothing = (runs.index_of(label) == state["last_class"]) | (
+        2 * (state["last_stop"] - stop) < start - stop
+    )
     is_event = (
         (confidence >= detector.threshold)
         & (label @ detector.audible[:, None] > 0)
         & (looks.movement >= _LEAST_MOVEMENT * (label @ detector.least_movement[:, None]))
-        & ~_repeats_the_last(xp, state, index, start, stop)
+        & ~(runs.overlap(xp, start, stop, state["last_start"], state["last_stop"]) & adds_nothing)
     )
-    ended = seconds_back_to(xp, state, stop)
-    began = xp.maximum(seconds_since_start(xp, state), ended)
-    event = xp.concat([index, confidence, began, ended], axis=1)
-    last = {"last_start": start, "last_stop": stop + 1e-3, "last_class": index}
-    return (
-        runs.closed(state)
-        | {name: xp.where(is_event, value, state[name]) for name, value in last.items()}
-        | {"event": xp.where(is_event, event, state["event"])}
-    )
+    return label, confidence, is_event
 
 
 def _judged(xp: Namespace, detector: Detector, state: Arrays, looks: Looks) -> tuple[Array, Array]:
@@ -51,13 +43,3 @@ def _judged(xp: Namespace, detector: Detector, state: Arrays, looks: Looks) -> t
     sure = xp.where(state["is_cut"], state["best"], state["sure"])
     support = xp.sqrt(looks.wholeness * xp.maximum(familiar, 0.0) * xp.sqrt(sure + _UNSURE))
     return label, xp.minimum(spotted * xp.max(agreement, axis=1, keepdims=True) * support, 1.0)
-
-
-def _repeats_the_last(
-    xp: Namespace, state: Arrays, index: Array, start: Array, stop: Array
-) -> Array:
-    """Whether it shares half of itself or of the last event, and adds no other gesture."""
-    last_start, last_stop, length = state["last_start"], state["last_stop"], start - stop
-    shared = xp.minimum(start, last_start) - xp.maximum(stop, last_stop)
-    overlaps = (last_start > last_stop) & (2 * shared > xp.minimum(length, last_start - last_stop))
-    return overlaps & ((index == state["last_class"]) | (2 * (last_stop - stop) < length))
