@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/crispgraph demo
 
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-web: .venv/installed
 	npm install --prefix examples/web --no-package-lock --no-audit --no-fund

@@ -18,7 +18,7 @@ TRACKER = ["my_tracker", "|"]
 def test_examples_run(page, stocked, brief_training, crispgraph):
     names = {}
     for block in blocks_of(page):
-        assert block.language in ("python", "sh", "json", "text"), f"line {block.line}"
+        assert block.language in ("python", "sh", "json", "text", "js", "c"), f"line {block.line}"
         if block.runs and block.language == "python":
             exec(compile("\n" * block.line + block.code, page, "exec"), names)
         elif block.runs and block.language == "sh":

@@ -143,3 +143,19 @@ def test_numbers_may_stand_among_words_and_positions_count_from_the_end(gestures
     model = cg.SkeletonClassifier(quick).fit(gestures[0][:8], labels, validation=[-1, -2])
     assert model.classes_.tolist() == ["7", "wave"]
     assert model.held_out_[0].tolist() == [6, 7]
+
+
+def test_micro_sees_only_the_joints_that_it_chooses(gestures, new_gestures, tmp_path):
+    recipe = replace(cg.RECIPES["micro"], steps=1200, spotter_width=0)
+    cg.SkeletonClassifier(recipe).fit(*gestures).save(tmp_path / "m")
+    model = cg.load(tmp_path / "m")
+    operators = model.connectivity_
+    assert operators.shape == (2, 4, 21)
+    assert set(operators.flat) == {0, 1} and (operators.sum(axis=2) == 1).all()
+    assert operators.sum(axis=0).max() == 1
+    assert np.mean(model.predict(new_gestures[0]) == new_gestures[1]) > 0.9
+
+    signal = np.random.default_rng(0).normal(size=(21, 16, recipe.chunks)).astype(np.float32)
+    chosen = operators.any(axis=(0, 1))[:, None, None]
+    whole, part, rest = (model.forward.from_signal(signal * k)[1] for k in (1, chosen, ~chosen))
+    assert np.array_equal(whole, part) and not np.allclose(whole, rest)

@@ -19,7 +19,8 @@ def test_the_saved_model_is_the_trained_one(trained, model_path, new_gestures):
     np.testing.assert_array_equal(loaded.transform(clips), trained.transform(clips))
     stored = safetensors.numpy.load_file(model_path)
     assert stored["wiring"].shape == (2, 21)
-    assert loaded.n_weights_ == 2 + sum(array.size for array in stored.values())
+    # Six numbers for each of the 8 classes, and six more, are among the settings.
+    assert loaded.n_weights_ == 54 + sum(array.size for array in stored.values())
 
 
 def test_predicting_and_streaming_import_nothing_heavy(model_path):
@@ -82,3 +83,10 @@ def test_a_file_with_a_missing_or_misshapen_array_is_refused(model_path, tmp_pat
             replace(file, arrays=arrays).write(tmp_path / "m")
             with pytest.raises(cg.InputError, match="damaged"):
                 cg.load(tmp_path / "m")
+
+
+def test_a_model_of_one_point_opens_again(gestures, quick, tmp_path):
+    clips = [clip[:, 8:9] for clip in gestures[0]]
+    model = cg.SkeletonClassifier(quick).fit(clips, gestures[1])
+    model.save(tmp_path / "m")
+    np.testing.assert_array_equal(cg.load(tmp_path / "m").predict(clips), model.predict(clips))

@@ -11,7 +11,9 @@ from crispgraph.graph_learning.node_networks import RECIPES, NodeNetwork
 from crispgraph.nn.sparse.matrix import SparseMatrix
 from crispgraph.shapes.network import ARCHITECTURES, DescriptorNetwork
 from crispgraph.skeleton.body.anatomy import measure_anatomy
+from crispgraph.skeleton.learning.scenes import SCENE_TICKS
 from crispgraph.skeleton.learning.trainable import TrainableNetwork
+from crispgraph.skeleton.learning.trainable_spotter import TrainableSpotter
 from crispgraph.skeleton.learning.windows import Batch
 from crispgraph.training import parallel
 from crispgraph.training.device import WORTH_A_GPU, choose_device
@@ -47,9 +49,15 @@ def assert_learns_there(loss, weights):
     assert {weight.grad.device for weight in weights} == {META}
 
 
+def test_a_spotter_step_leaves_nothing_on_the_cpu():
+    model = TrainableSpotter(cg.RECIPES["tiny"], 4, torch.Generator(), META)
+    scenes = np.ones((2, SCENE_TICKS, 24), np.float32), np.ones((2, 5, SCENE_TICKS), np.float32)
+    assert_learns_there(model.loss(*next(model.study(*scenes))), model.weights.values())
+
+
 @pytest.mark.parametrize("name", cg.RECIPES)
 def test_a_skeleton_step_leaves_nothing_on_the_cpu(gestures, name):
-    recipe = replace(cg.RECIPES[name], connectivity="free")
+    recipe = replace(cg.RECIPES[name], connectivity="free", nodes=0)
     anatomy = measure_anatomy(gestures[0], cg.Layout.numbered(21), recipe.anchors)
     chunks = torch.rand(3, 21, recipe.chunks, 4)
     model = TrainableNetwork(recipe, anatomy, 4, chunks, torch.Generator(), META)

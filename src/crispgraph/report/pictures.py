@@ -85,6 +85,19 @@ def wiring_picture(
     return address_of(figure)
 
 
+def choices_picture(pose: np.ndarray, layout: Layout, chosen: np.ndarray) -> str:
+    """The joint that each node gathers, with the numbers of the nodes that do."""
+    figure, axes = _canvas(3, 3.2)
+    draw_pose(axes, pose, layout.bones, color=PALE, width=2.2)
+    for joint in np.unique(chosen):
+        if not np.isnan(pose[joint]).any():
+            axes.scatter(*pose[joint, :2], s=70, color=ORANGE, zorder=4)
+            nodes = ", ".join(map(str, np.flatnonzero(chosen == joint) + 1))
+            axes.annotate(nodes, pose[joint, :2], (6, 4), textcoords="offset points", zorder=5)
+    frame_around(axes, pose)
+    return address_of(figure)
+
+
 def importance_picture(
     pose: np.ndarray, layout: Layout, joints: np.ndarray, importance: np.ndarray
 ) -> str:

@@ -40,6 +40,7 @@ def write_report(
         live=live and live_section(*live),
         curves=losses and pictures.loss_curves(losses),
         wiring=_wiring(model, examples),
+        chooses=model.network.chooses,
         importance=_importance(model, examples),
     )
 
@@ -67,11 +68,20 @@ def _scored(model: Recognizer, heading: str, evaluation: Evaluation) -> dict[str
     }
 
 
-def _wiring(model: Recognizer, examples: Dataset) -> list[str]:
+def _wiring(model: Recognizer, examples: Dataset) -> list[tuple[str, list[str]]]:
+    """A picture of each matrix, and the names of the joints that it chooses, if it does."""
     clips = examples.clips[:: -(-len(examples.clips) // 50)]
     pose = max((pictures.fullest_pose(clip, model.layout) for clip in clips), key=_legibility)
+    if model.network.chooses:
+        return [
+            (
+                pictures.choices_picture(pose, model.layout, own),
+                [model.layout.joints[j] for j in own],
+            )
+            for own in model.joints_[model.connectivity_.argmax(axis=2)]
+        ]
     return [
-        pictures.wiring_picture(pose, model.layout, model.joints_, operator)
+        (pictures.wiring_picture(pose, model.layout, model.joints_, operator), [])
         for operator in model.connectivity_
     ]
 

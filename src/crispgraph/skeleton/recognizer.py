@@ -184,7 +184,7 @@ class Recognizer(ClipModel):
             and anatomy.parents.shape == anatomy.rigidity.shape == anatomy.joints.shape
             and anatomy.parents.dtype.kind == anatomy.joints.dtype.kind == "i"
             and min(anatomy.parents.min(), anatomy.joints.min()) >= 0
-            and anatomy.rigidity.sum() > 0
+            and anatomy.rigidity.min() >= 0
             and 0 < self.readout.sharpness < LARGEST_WEIGHT
             and all((abs(array) < LARGEST_WEIGHT).all() for array in self.network.weights.values())
         ):

@@ -7,7 +7,6 @@ from crispgraph.nn.bases.dense import DenseBasis
 from crispgraph.nn.wiring import best_wiring, check_terms, operators_of
 
 _FIRST_SHARPNESS, _LAST_SHARPNESS = 1.0, 10.0
-_NOISE = 1.0
 
 
 class ChoosingBasis(DenseBasis):
@@ -50,6 +49,6 @@ class ChoosingBasis(DenseBasis):
         if self.done == 1 or not self.training:
             return self.crisp
         uniform = torch.rand(self.scores.shape, generator=self.generator).clamp_(min=1e-9)
-        noise = -(-uniform.log()).log().to(self.scores) * _NOISE
+        noise = -(-uniform.log()).log().to(self.scores)
         sharpness = _FIRST_SHARPNESS * (_LAST_SHARPNESS / _FIRST_SHARPNESS) ** self.done
         return ((self.scores + noise) * sharpness).softmax(dim=2)

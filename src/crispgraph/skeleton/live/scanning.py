@@ -15,7 +15,7 @@ _OVERHANG = 1.4
 _STILL_GOING = 0.92
 # In ticks after the run's end.
 _PATIENCE = 0.75
-_SUPPORT = 2.0
+_SUPPORT = 1.4
 
 
 def follow(xp: Namespace, detector: Detector, state: Arrays) -> Arrays:
