@@ -79,4 +79,8 @@ def samples():
     # The stored files have no checksum, and gain one when saved again.
     stored = {p.stem: single(p.name, ModelFile.read(p).to_bytes(), _open_and_use) for p in paths}
     stored |= {f"old-{p.stem}": single(p.name, p.read_bytes(), _open_and_use) for p in paths}
+    live = ModelFile.read(STORED.with_name("format-2") / "skeleton.safetensors").to_bytes()
+    # Without its checksum, the damage reaches the checks of the spotter.
+    unchecked = live.replace(b"checksum", b"unwanted")
+    stored["spotter"] = single("skeleton.safetensors", unchecked, _open_and_use)
     return stored | {"live-frames": _live_frames()}

@@ -1,6 +1,7 @@
 """Models saved in each released format keep opening, and give the outputs that they gave then.
 
-They were trained on synthetic data. Never replace these files: add a folder for a new format.
+They were trained on synthetic data. Never replace these files: add a folder for a new format,
+with the kinds of model that it changes.
 """
 
 import json
@@ -33,6 +34,9 @@ def test_skeleton(folder, stored):
     stream = model.stream()
     events = [event for frame in stored["clip"] for event in stream.push(frame)] + stream.flush()
     assert [event.label for event in events] == ["circle"]
+    if "event" in stored:
+        found = events[0].start, events[0].end, events[0].confidence
+        np.testing.assert_allclose(found, stored["event"], atol=1e-3)
 
 
 def test_node_classifier(folder, stored):
@@ -48,7 +52,8 @@ def test_graph_classifier(folder, stored):
 
 
 @pytest.mark.parametrize("architecture", ["diffusion", "monet", "geodesic"])
-def test_shape_matcher(folder, architecture):
+def test_shape_matcher(architecture):
+    folder = FORMATS[0]
     model = cg.load(folder / f"shapes-{architecture}.safetensors")
     with np.load(folder / "shapes-expected.npz") as stored:
         mesh = cg.Mesh(stored["vertices"], stored["faces"])
@@ -56,7 +61,8 @@ def test_shape_matcher(folder, architecture):
         assert np.array_equal(model.predict(mesh), stored[f"{architecture} labels"])
 
 
-def test_matrix_completer(folder):
+def test_matrix_completer():
+    folder = FORMATS[0]
     model = cg.load(folder / "completer.safetensors")
     expected = json.loads((folder / "completer.json").read_text())
     found = model.predict(expected["rows"], expected["columns"])
