@@ -14,8 +14,10 @@ import crispgraph as cg
 from benchmarks.harness import one_thread, print_table, stored
 from benchmarks.live_protocols import PROTOCOLS, VALIDATION
 from benchmarks.peers.sliding import sliding_events, window_scores
+from crispgraph.skeleton.live.stream import Event
+from crispgraph.skeleton.scoring.detection import seconds_of
 
-SCORES = ["f1", "precision", "recall", "median_delay", "false_alarms_per_minute"]
+SCORES = ["f1", "precision", "recall", "median_delay", "false_alarms_per_minute", "segment_f1"]
 WINDOWS = (15, 22, 32, 45, 64, 90)
 THRESHOLDS = {"sliding window": (0.5, 0.7, 0.8, 0.9, 0.95, 0.98), "DTW": (0.1, 0.2, 0.3, 0.4, 0.5)}
 
@@ -62,9 +64,10 @@ def streamed(recipe, protocol, seed):
     """With default settings. `windows` is the default recipe without its spotter."""
     if recipe == "windows":
         recipe = replace(cg.RECIPES["default"], spotter_width=0)
-    recordings, announced = [], []
+    recordings, announced, offline = [], [], []
     for train, own in protocol.tasks(seed):
-        trial = cg.SkeletonClassifier(recipe, random_state=seed).fit(train).replay(own)
+        model = cg.SkeletonClassifier(recipe, random_state=seed).fit(train)
+        trial = model.replay(own)
         # A model without a rate counts frames, whatever their rate is.
         scale = 1 if own[0].times is not None else protocol.period / trial.period
         recordings += own
@@ -72,7 +75,14 @@ def streamed(recipe, protocol, seed):
             [(replace(e, start=e.start * scale, end=e.end * scale), at * scale) for e, at in events]
             for events in trial.events()
         ]
-    return protocol.scores(recordings, announced)
+        offline += [segmented(model, one, protocol.period) for one in own]
+    found = protocol.scores(recordings, announced)
+    return found | {"segment_f1": protocol.scores(recordings, offline)["f1"]}
+
+
+def segmented(model, recording, period):
+    clock, found = seconds_of(recording, period), model.segment(recording.frames, recording.times)
+    return [(Event(label, clock[a], clock[b], 1), clock[b]) for label, a, b in found.spans]
 
 
 def row(name, way, seeds, protocols):
@@ -84,7 +94,7 @@ def row(name, way, seeds, protocols):
         stored("live", (*key, seed), partial(measure, seed))
         for seed in range(1 if way == "DTW" else seeds)
     ]
-    return name, way, *(spread([run[score] or 0 for run in runs]) for score in SCORES)
+    return name, way, *(spread([run.get(score) or 0 for run in runs]) for score in SCORES)
 
 
 def spread(values):

@@ -45,7 +45,7 @@ def _in_prompts(period, recording, events):
 @cache
 def whole(name):
     if "CRISPGRAPH_RECORDINGS" not in os.environ:
-        raise SystemExit("Set CRISPGRAPH_RECORDINGS to the folder with shrec21/ and jackknife/.")
+        raise SystemExit("Set CRISPGRAPH_RECORDINGS to the folder with shrec21/, rats/ and so on.")
     return cg.read_dataset(Path(os.environ["CRISPGRAPH_RECORDINGS"]) / name / "manifest.csv")
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from crispgraph.cli.arguments import AsJson
-from crispgraph.cli.output import live_line, live_title, score_line, show
+from crispgraph.cli.output import cues_line, live_line, live_title, score_line, show
 from crispgraph.cli.paths import COMMANDS
 from crispgraph.cli.skeletons.reading import with_read_options
 from crispgraph.core.errors import InputError
@@ -109,6 +109,7 @@ def _lines(facts: dict[str, Any]) -> list[str]:
         "Recipe": facts["recipe"],
         "Classes": f"{len(facts['classes'])}: {listed(list(map(str, facts['classes'])), 100)}",
         "Input": f"{facts['layout']}: {facts['joints']} joints in {facts['dimensions']}D{used}",
+        "Cues": cues_line(facts["cues"]),
         "Weights": f"{facts['weights']:,}",
         "Bytes": f"{facts['bytes']:,}",
         "Multiply-adds": f"{facts['multiply_adds']:,} a clip",

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from crispgraph.skeleton.body.layout import listed
 from crispgraph.training.ranks import is_leader
 
 QUIET_SECONDS = 0.3
@@ -44,6 +45,11 @@ def live_line(what: str, scores: dict[str, Any]) -> str:
         f"{scores['loose']} events with the right label but loose edges; F1 {scores['f1']:.2f}"
         + (f"; median delay {delay:.2f} s." if delay is not None else ".")
     )
+
+
+def cues_line(cues: dict[str, list[Any]]) -> str:
+    uses = [f"{name}, for {listed(list(map(str, classes)), 12)}" for name, classes in cues.items()]
+    return "; ".join(uses) or "shape alone; speed, size and place are ignored"
 
 
 def live_title(estimate: dict[str, Any]) -> str:

@@ -18,6 +18,15 @@ def relu(xp: Namespace, values: Array) -> Array:
     return values.relu() if hasattr(values, "relu") else xp.maximum(values, 0.0)
 
 
+def with_prefix(prefix: str, arrays: Arrays) -> Arrays:
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def under(prefix: str, arrays: Arrays) -> Arrays:
+    """The inverse of `with_prefix`, which leaves out the other arrays."""
+    return {name[len(prefix) :]: array for name, array in arrays.items() if name.startswith(prefix)}
+
+
 def when(
     xp: Namespace, due: Array, work: Callable[[Arrays], Arrays], values: Arrays, most: int = 1024
 ) -> Arrays:

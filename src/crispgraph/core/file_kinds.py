@@ -5,6 +5,7 @@ A new kind is one more entry here. Each must still match what earlier releases w
 
 import os
 import re
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,18 @@ class FileKind:
             start = file.read(_SAMPLE_BYTES)
             file.seek(max(len(start), file.seek(0, os.SEEK_END) - _SAMPLE_BYTES))
             return re.match(self.pattern, start + file.read(), re.DOTALL) is not None
+
+
+class Untouched(FileKind):
+    """A kind that users correct by hand. It ends in a checksum, so an edited one is kept."""
+
+    def matches(self, path: Path) -> bool:
+        return super().matches(path) and (text := path.read_bytes()) == sealed(text[:-11])
+
+
+def sealed(text: bytes) -> bytes:
+    """The letter keeps a spreadsheet from taking the checksum for a number."""
+    return text + b"c%08x\r\n" % zlib.crc32(text)
 
 
 _SAVED = rb'.{8}\{"__metadata__":\{"crispgraph":"\{\\"format\\":\d+,\\"kind\\":\\"'
@@ -56,6 +69,8 @@ CLASSES = FileKind("a table of predicted classes", rb"(path|id),label," + _SHARE
 SCORED_CLIPS = FileKind(
     "a table of scored clips", rb"path,subject,label,predicted,correct," + _SHARES
 )
+MANIFEST = Untouched("a manifest as crispgraph left it", rb"path,label,start,end,")
+RECORDING = FileKind("empty", rb"(?!)")  # nothing tells ours from a user's own
 RECOMMENDATIONS = FileKind("a table of recommendations", rb"user,rank,item,rating\r?\n")
 # Users' ratings, edges and landmarks have these two headers as well, so the rows count too:
 # a prediction has six digits, and a map has a row for each vertex in turn.

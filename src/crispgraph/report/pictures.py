@@ -91,9 +91,10 @@ def choices_picture(pose: np.ndarray, layout: Layout, chosen: np.ndarray) -> str
     draw_pose(axes, pose, layout.bones, color=PALE, width=2.2)
     for joint in np.unique(chosen):
         if not np.isnan(pose[joint]).any():
-            axes.scatter(*pose[joint, :2], s=70, color=ORANGE, zorder=4)
+            x, y = pose[joint, :2]
+            axes.scatter(x, y, s=70, color=ORANGE, zorder=4)
             nodes = ", ".join(map(str, np.flatnonzero(chosen == joint) + 1))
-            axes.annotate(nodes, pose[joint, :2], (6, 4), textcoords="offset points", zorder=5)
+            axes.annotate(nodes, (x, y), (6, 4), textcoords="offset points", zorder=5)
     frame_around(axes, pose)
     return address_of(figure)
 

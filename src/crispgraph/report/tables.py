@@ -2,12 +2,15 @@
 
 import csv
 import io
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
-from crispgraph.core.file_kinds import FileKind
+from crispgraph.core.file_kinds import MANIFEST, FileKind, sealed
 from crispgraph.core.writing import PathLike, write_atomically
+from crispgraph.skeleton.data.dataset import Dataset, Span
 
 _NEGATIVE = r"-\d+(\.\d*)?(e[-+]\d+)?"
 
@@ -15,13 +18,37 @@ _NEGATIVE = r"-\d+(\.\d*)?(e[-+]\d+)?"
 def write_csv(
     path: PathLike, kind: FileKind, header: Iterable[str], rows: Iterable[Iterable[Any]]
 ) -> None:
+    write_atomically(path, _encoded([header, *rows]), kind)
+
+
+def write_manifest(
+    path: PathLike,
+    data: Dataset,
+    more: Sequence[str],
+    marks: Iterable[tuple[int, Span, Sequence[Any]]],
+) -> None:
+    """A manifest that `train` takes, with `more` columns.
+
+    Args:
+        marks: for each row, the position of a clip of `data`, a span of it, and the further cells.
+    """
+    folder, rows = Path(path).resolve().parent, []
+    for number, (label, *ends), cells in marks:
+        numbers = data.frame_numbers[number] if data.frame_numbers else None
+        ends = ends if numbers is None else [int(numbers[row]) for row in ends]
+        relative = os.path.relpath(Path(data.sources[number]).resolve(), folder)
+        rows.append([Path(relative).as_posix(), str(label), *ends, *cells, ""])
+    table = _encoded([["path", "label", "start", "end", *more, "checksum"], *rows])
+    # With no row, a last cell stands in the header.
+    write_atomically(path, sealed(table.removesuffix(b"\r\n") + b"_" * (not rows)), MANIFEST)
+
+
+def _encoded(rows: Iterable[Iterable[Any]]) -> bytes:
     table = io.StringIO()
-    writer = csv.writer(table)
-    writer.writerow(header)
-    writer.writerows(
+    csv.writer(table).writerows(
         [_as_text(one) if isinstance(one, str) else one for one in row] for row in rows
     )
-    write_atomically(path, table.getvalue().encode(errors="replace"), kind)
+    return table.getvalue().encode(errors="replace")
 
 
 def _as_text(cell: str) -> str:

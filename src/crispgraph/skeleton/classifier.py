@@ -1,7 +1,8 @@
 """The scikit-learn estimator for skeleton clips."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from crispgraph.skeleton.data.clip import Clip, times_of
 from crispgraph.skeleton.data.clips import Namer, as_sequence, checked_times, namer
 from crispgraph.skeleton.data.copies import digest_of, originals
 from crispgraph.skeleton.data.dataset import Dataset, Recording
+from crispgraph.skeleton.learning.cue_trials import CueTrials, sittings_of
 from crispgraph.skeleton.learning.footage import Footage, Place, places_of
 from crispgraph.skeleton.learning.holdout import apart_from_training, choose_held_out
 from crispgraph.skeleton.learning.recipes import Recipe, resolve_recipe
@@ -25,11 +27,14 @@ from crispgraph.skeleton.learning.trainer import Fitted, Trainer
 from crispgraph.skeleton.learning.whole_fit import learn
 from crispgraph.skeleton.live.stream import Stream
 from crispgraph.skeleton.model.clip_model import ClipModel, Clips, Sources
+from crispgraph.skeleton.model.cues import Cues, checked_choices
 from crispgraph.skeleton.model.intake import Intake
+from crispgraph.skeleton.model.profile import ASSUMED_FRAME_RATE, GestureProfile, duration_of
 from crispgraph.skeleton.model.training_intake import take_in
 from crispgraph.skeleton.recognizer import Recognizer
 from crispgraph.skeleton.scoring.metrics import scores
 from crispgraph.skeleton.scoring.trial import Trial
+from crispgraph.skeleton.segmenting.segmentation import Segmentation
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.device import running_on
 from crispgraph.training.labels import as_labels, encode_all, validation_mask
@@ -54,6 +59,8 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         mirror: also learn each clip's mirror image, for left-handers. It merges classes that are
             each other's mirror image, such as swipes to the left and to the right.
         device: where torch trains; "auto" takes CUDA if it is there and should gain.
+        cues: force "speed", "size" or "place" on or off, as in `{"place": False}`. Otherwise each
+            is used for the classes that only it tells apart, across people or recordings.
 
     Attributes:
         recognizer_: the trained `Recognizer`, which predicts without torch.
@@ -69,12 +76,14 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         random_state: int | np.random.RandomState | None = 0,
         mirror: bool = False,
         device: str = "cpu",
+        cues: Mapping[str, bool] | None = None,
     ) -> None:
         self.recipe = recipe
         self.layout = layout
         self.random_state = random_state
         self.mirror = mirror
         self.device = device
+        self.cues = cues
 
     def fit(
         self,
@@ -104,6 +113,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
                 resumes. It is removed at the end.
         """
         recipe, own, reading = resolve_recipe(self.recipe), None, {}
+        choices = checked_choices(self.cues)
         if self.mirror and not recipe.variation:
             raise InputError(f"The recipe {recipe.name} has no augmentation, so it cannot mirror.")
         recordings: Sequence[Recording] = []
@@ -131,10 +141,10 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         places = places_of(given, recordings)
         held_out = _held_out(originals(arrays), targets, classes, groups, validation, places, seed)
 
-        def as_model(fitted: Fitted) -> ClipModel:
-            network, readout, profile = fitted.network, fitted.readout, fitted.profile
+        def as_model(fitted: Fitted, cues: Cues | None) -> ClipModel:
+            network, readout, profile = fitted.network, fitted.readout, _profile(fitted, cues)
             boned = _with_bones(layout, fitted)
-            return ClipModel(network, classes, boned, dimensions, readout, profile, reading)
+            return ClipModel(network, classes, boned, dimensions, readout, profile, reading, cues)
 
         run = arrays, targets, held_out, layout, recipe, self.mirror, seed, times, places
         with (
@@ -146,14 +156,16 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
             )
             intake = Intake(layout, dimensions)
             footage = Footage(arrays, targets, times, recordings, places, intake, trainer.anatomy)
-            model, spotter, logits, trial, losses = learn(
-                trainer, footage, held_out, as_model, seed, progress
+            sittings = sittings_of(targets, groups, sources)
+            trials = CueTrials(trainer.chunks, targets, _seconds(arrays, times), sittings, choices)
+            model, spotter, shares, trial, losses = learn(
+                trainer, footage, trials, held_out, as_model, seed, progress
             )
 
         self.classes_, self.held_out_, self.live_trial_, estimate = classes, None, trial, None
-        if logits is not None:
-            self.held_out_ = np.flatnonzero(held_out), model.readout.probabilities(logits).T
-            estimate = scores(targets[held_out].tolist(), logits.argmax(axis=0).tolist())
+        if shares is not None:
+            self.held_out_ = np.flatnonzero(held_out), shares.T
+            estimate = scores(targets[held_out].tolist(), shares.argmax(axis=0).tolist())
         training = {
             "recipe": recipe.name,
             "clips": len(arrays),
@@ -177,6 +189,9 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
     def is_unfamiliar(self, clips: Clips) -> np.ndarray:
         return self._trained.is_unfamiliar(clips)
 
+    def looks_mirrored(self, clips: Clips) -> np.ndarray:
+        return self._trained.looks_mirrored(clips)
+
     def transform(self, clips: Clips) -> np.ndarray:
         return self._trained.transform(clips)
 
@@ -185,6 +200,12 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
 
     def stream(self, **options: Any) -> Stream:
         return self._trained.stream(**options)
+
+    def segment(self, frames: Any, times: Any = None, **options: Any) -> Segmentation:
+        return self._trained.segment(frames, times, **options)
+
+    def segment_scores(self, recordings: Sequence[Recording]) -> dict[str, Any]:
+        return self._trained.segment_scores(recordings)
 
     def replay(self, recordings: Sequence[Recording], **options: Any) -> Trial:
         return self._trained.replay(recordings, **options)
@@ -201,6 +222,10 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
     @property
     def connectivity_(self) -> np.ndarray:
         return self._trained.connectivity_
+
+    @property
+    def cues_(self) -> dict[str, list[Any]]:
+        return self._trained.cues_
 
     @property
     def joints_(self) -> np.ndarray:
@@ -270,6 +295,18 @@ def _times(clips: Sequence, times: Sequence | None, name: Namer) -> list[np.ndar
         if any(stamps is None for stamps in times):
             return None
     return [checked_times(times[i], len(clip), name(i)) for i, clip in enumerate(clips)]
+
+
+def _seconds(clips: Sequence[np.ndarray], times: list[np.ndarray] | None) -> np.ndarray:
+    timed = zip_longest(map(len, clips), times or ())
+    return np.array([duration_of(frames, own, 1 / ASSUMED_FRAME_RATE) for frames, own in timed])
+
+
+def _profile(fitted: Fitted, cues: Cues | None) -> GestureProfile:
+    """Familiarity is one class's lead over the rest, and means nothing if all of them are alike."""
+    if cues and not cues.families.any() and cues.trust[0] < 0.5:
+        return replace(fitted.profile, usual_familiarity=[0.01] * len(cues.families))
+    return fitted.profile
 
 
 def _with_bones(layout: Layout, fitted: Fitted) -> Layout:

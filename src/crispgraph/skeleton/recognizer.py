@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from crispgraph.core.arrays import under, with_prefix
 from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import PathLike
@@ -18,11 +19,14 @@ from crispgraph.skeleton.data.dataset import Recording
 from crispgraph.skeleton.live.detector import THRESHOLD, Detector
 from crispgraph.skeleton.live.stream import Stream
 from crispgraph.skeleton.model.clip_model import ClipModel, Clips
+from crispgraph.skeleton.model.cues import CUES, Cues
 from crispgraph.skeleton.model.network import Network
 from crispgraph.skeleton.model.profile import GestureProfile
 from crispgraph.skeleton.model.readout import Readout
 from crispgraph.skeleton.model.spotter import Spotter
-from crispgraph.skeleton.scoring.trial import Trial
+from crispgraph.skeleton.scoring.trial import Trial, gestures_in
+from crispgraph.skeleton.segmenting.scores import segment_scores
+from crispgraph.skeleton.segmenting.segmentation import Segmentation
 
 KIND = "skeleton"
 MOST_CHUNKS = 1025
@@ -69,6 +73,24 @@ class Recognizer(ClipModel):
         """Stream whole marked recordings. The result has `events()` and `scores()`."""
         return Trial.of(self, self.spotter, recordings, threshold)
 
+    def segment(
+        self,
+        frames: Any,
+        times: Any = None,
+        threshold: float | None = None,
+        background: Collection | None = None,
+        source: str = "The recording",
+    ) -> Segmentation:
+        """Label every frame of a whole recording, looking both ways. The options are `stream`'s."""
+        detector = Detector(self, self.spotter, threshold, background)
+        return Segmentation.of(detector, frames, times, source)
+
+    def segment_scores(self, recordings: Sequence[Recording]) -> dict[str, Any]:
+        """How well `segment` finds the marks of whole recordings: for `frames` and for `bouts`."""
+        detector = Detector(self, self.spotter)
+        found = [Segmentation.of(detector, r.frames, r.times, r.source) for r in recordings]
+        return segment_scores(gestures_in(recordings, detector), found, detector.period)
+
     def trained_on(self, clips: Clips) -> np.ndarray:
         """Whether each clip is exactly one of its training clips, as far as it has recorded."""
         taught = set(str(self.training.get("taught", "")).split())
@@ -104,6 +126,12 @@ class Recognizer(ClipModel):
         settings += self.spotter.settings().values() if self.spotter else []
         return sum(map(np.size, [*settings, *self._arrays().values()]))
 
+    @property
+    def cues_(self) -> dict[str, list[Any]]:
+        """Those of speed, size and place that it uses, with the classes that each tells apart."""
+        found = {name: self.cues.classes_of(name) for name in CUES} if self.cues else {}
+        return {name: self.classes_[own].tolist() for name, own in found.items() if own.any()}
+
     def facts(self) -> dict[str, Any]:
         """What `crispgraph inspect MODEL` shows."""
         operators = self.network.operators
@@ -120,6 +148,7 @@ class Recognizer(ClipModel):
             "terms": len(operators),
             "sparsity": float((operators == 0).mean()),
             "crisp": is_crisp(operators),
+            "cues": self.cues_,
             "held_out": self.training.get("held_out"),
             "live": self.training.get("live"),
         }
@@ -146,7 +175,8 @@ class Recognizer(ClipModel):
 
     def _arrays(self) -> dict[str, np.ndarray]:
         live = self.spotter.arrays() if self.spotter else {}
-        return self.network.arrays() | {"centre": self.readout.centre} | live
+        cues = with_prefix("cues.", self.cues.arrays()) if self.cues else {}
+        return self.network.arrays() | {"centre": self.readout.centre} | live | cues
 
     @classmethod
     def from_file(cls, file: ModelFile) -> "Recognizer":
@@ -161,6 +191,7 @@ class Recognizer(ClipModel):
             Readout(len(settings["classes"]), centre=file.arrays["centre"], **settings["readout"]),
             GestureProfile(**settings["profile"]),
             settings["reading"],
+            Cues(**cues) if (cues := under("cues.", file.arrays)) else None,
             settings["training"],
             Spotter.restore(live, file.arrays) if (live := settings.get("spotter")) else None,
         )
@@ -173,7 +204,9 @@ class Recognizer(ClipModel):
         anatomy, classes = self.network.anatomy, len(self.classes_)
         self.profile.check(classes)
         if self.spotter:
-            self.spotter.check(len(self.network.weights["mix"]), classes)
+            self.spotter.check(self.network.pose_width, classes)
+        if self.cues:
+            self.cues.check(classes, self.dimensions)
         if not (
             isinstance(self.reading, dict)
             and type(self.window) is int

@@ -6,11 +6,13 @@ import pytest
 import torch
 
 import crispgraph as cg
+from crispgraph.skeleton.body.anatomy import measure_anatomy
 from crispgraph.skeleton.data.dataset import Recording, Span
 from crispgraph.skeleton.learning.footage import Footage, Mark, gaps_in, places_of
 from crispgraph.skeleton.learning.trainable_spotter import remember_all, truth_of
 from crispgraph.skeleton.live.detector import Detector
 from crispgraph.skeleton.live.step import fresh_state, step
+from crispgraph.skeleton.model.intake import Intake
 from crispgraph.skeleton.model.spotter import spot
 
 
@@ -56,6 +58,8 @@ def test_a_gesture_is_just_over_even_when_the_next_has_begun():
         [0, 1, 2, 3, 4, 5, 6, 5, 6, 7, 8, 9, 0],
         [0, 0, 0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 0],
         [0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0],
+        [2, 1, 1, 0, 0, 0, 0, 0, 2, 2, 2, 2, 2],
+        [0.5, 1, 0.5, 1, 0.5, 0, 0, 0.5, 1, 0.5, 0, 0, 0],
     ]
 
 
@@ -65,7 +69,9 @@ def test_a_clip_that_is_left_out_takes_its_surroundings_with_it():
     recordings = [Recording(frames, None, spans, "r")]
     clips = [frames[span.start : span.end + 1].copy() for span in spans] + [frames[:5]]
     places = places_of(clips, recordings)
-    footage = Footage(clips, np.array([0, 1, 0, 1, 0]), None, recordings, places, None, None)
+    intake = Intake(layout := cg.Layout.numbered(2), 2)
+    anatomy = measure_anatomy(clips, layout, 0)
+    footage = Footage(clips, np.array([0, 1, 0, 1, 0]), None, recordings, places, intake, anatomy)
 
     def rows_of(stretches):
         return [(int(one.frames[0, 0, 0]) - 1, int(one.frames[-1, 0, 0])) for one in stretches]

@@ -34,7 +34,7 @@ def evaluate(
     *,
     reading: dict[str, Any],
 ) -> None:
-    """Score a model on labelled clips; on whole recordings, score its live events too."""
+    """Score a model on labelled clips; on whole recordings, score `stream` and `segment` too."""
     check_outputs((report, REPORT), (predictions, SCORED_CLIPS), inputs=[data])
     model: Recognizer = open_model(model_path, "skeleton").with_reading(**reading)
     dataset = read_for(model, read_dataset, data, reading)
@@ -72,7 +72,7 @@ def evaluate(
                 "The recordings hold no times, so 30 frames a second is assumed. Set it with --fps."
             )
         trial = model.replay(recordings)
-        result["events"] = trial.scores()
+        result |= {"events": trial.scores()} | model.segment_scores(recordings)
     elif dataset.untrimmed:
         note("No event scores: every recording holds clips of several splits.")
     if predictions:
@@ -103,4 +103,11 @@ def _lines(result: dict[str, Any]) -> list[str]:
         lines.append(f"Weakest classes: {', '.join(f'{c} {recalls[c]:.0%}' for c in weakest)}.")
     if events := result.get("events"):
         lines.append(live_line("Live events", events))
+        frames, bouts = result["frames"], result["bouts"]
+        lines += [
+            f"Segmented frames: {frames['accuracy']:.1%} of {frames['marked']:,} marked frames "
+            f"right; {frames['balanced_accuracy']:.1%} per class; "
+            f"{frames['unmarked_labelled']:.1%} of the others got a label.",
+            live_line("Segmented bouts", bouts),
+        ]
     return lines

@@ -1,5 +1,6 @@
 """`crispgraph predict`."""
 
+from itertools import compress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from crispgraph.cli.rows import show_classes
 from crispgraph.cli.skeletons.reading import read_for, with_read_options
 from crispgraph.core.file_kinds import CLASSES
 from crispgraph.formats.skeletons.datasets import read_unlabelled
+from crispgraph.skeleton.body.layout import listed
 from crispgraph.skeleton.recognizer import Recognizer
 
 
@@ -35,3 +37,9 @@ def predict(
     probabilities = model.predict_proba(data.clips, data.sources)
     classes, unfamiliar = model.classes_.tolist(), model.is_unfamiliar(data.clips, data.sources)
     show_classes("path", data.sources, classes, probabilities, output, as_json, unfamiliar)
+    odd = data.select(unfamiliar.nonzero()[0])
+    if mirrored := list(compress(odd.sources, model.looks_mirrored(odd.clips, odd.sources))):
+        note(
+            f"{len(mirrored)} would fit if mirrored: {listed(mirrored)}. If the camera shows a "
+            "mirror image, or the other hand was used, train with --mirror."
+        )

@@ -20,6 +20,7 @@ from crispgraph.cli.skeletons.reading import read_for, with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.datasets import read_unlabelled
 from crispgraph.formats.skeletons.options import Expectation
+from crispgraph.report.recordings import SavingStream
 from crispgraph.skeleton.live.stream import Current, Event
 from crispgraph.skeleton.recognizer import Recognizer
 
@@ -45,13 +46,18 @@ def stream(
     flush: Annotated[
         bool, typer.Option("--flush", help="At the end, also give any gesture still undecided.")
     ] = False,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Keep each event's frames, in a folder a class."),
+    ] = None,
     as_json: AsJson = False,
     *,
     reading: dict[str, Any],
 ) -> None:
     """Detect gestures live. Prints a line an event: label, start, end and confidence."""
     model: Recognizer = open_model(model_path, "skeleton")
-    detector = model.stream(threshold, classes_named(model, background))
+    plain = model.stream(threshold, classes_named(model, background))
+    detector = SavingStream(plain, save) if save else plain
     shown: dict[Hashable, Any] = {}
 
     def push(frame: Any, time: float | None, track: Hashable) -> None:
@@ -65,7 +71,7 @@ def stream(
 
     try:
         _feed(model.with_reading(**reading), push, source)
-        for event in detector.flush():
+        for event in (detector if flush else plain).flush():
             if flush:
                 print(_line(event, as_json), flush=True)
             else:

@@ -8,6 +8,7 @@ import typer
 
 from crispgraph.cli.arguments import AsJson, Checkpoint, Device, Output, Report, Seed
 from crispgraph.cli.output import (
+    cues_line,
     live_line,
     live_title,
     note,
@@ -24,6 +25,7 @@ from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.skeleton.data.copies import without_copies
 from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.learning.recipes import resolve_recipe
+from crispgraph.skeleton.model.cues import checked_choices
 from crispgraph.skeleton.recognizer import KIND
 from crispgraph.skeleton.scoring.evaluation import Evaluation
 from crispgraph.skeleton.scoring.trial import LOWEST_THRESHOLD
@@ -49,6 +51,13 @@ def train(
     mirror: Annotated[
         bool, typer.Option("--mirror", help="Learn mirror images too; left and right then merge.")
     ] = False,
+    use: Annotated[
+        list[str] | None,
+        typer.Option("--use-cue", metavar="CUE", help="Always use speed, size or place."),
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option("--ignore-cue", metavar="CUE", help="Never use it.")
+    ] = None,
     seed: Seed = 0,
     device: Device = "cpu",
     checkpoint: Checkpoint = None,
@@ -59,6 +68,9 @@ def train(
 ) -> None:
     """Train a recogniser, and estimate its accuracy on clips that it had not seen."""
     resolve_recipe(recipe)
+    if both := set(use or ()) & set(ignore or ()):
+        raise InputError(f"The cue {min(both)} is both used and ignored. Choose one.")
+    cues = checked_choices(dict.fromkeys(use or (), True) | dict.fromkeys(ignore or (), False))
     if (seeds > 1 or jobs > 1) and not cv:
         raise InputError("--seeds and --jobs are for cross-validation. Add --cv.")
     if jobs > 1 and rank_and_count()[1] > 1:
@@ -71,7 +83,7 @@ def train(
     from crispgraph.skeleton.classifier import SkeletonClassifier
     from crispgraph.skeleton.validation import cross_validate, rehearsal_of
 
-    estimator = SkeletonClassifier(recipe, None, seed, mirror, device)
+    estimator = SkeletonClassifier(recipe, None, seed, mirror, device, cues)
     result: dict[str, Any] = {"model": str(output), "kind": KIND, "clips": len(training.clips)}
     evaluations: dict[str, Evaluation] = {}
     repeats: list[Evaluation] = []
@@ -112,6 +124,8 @@ def train(
         result |= {score: result[best][score] for score in ("accuracy", "balanced_accuracy")}
     else:
         lines.append("No estimate: no clip could be held out without losing its class.")
+    if cues_used := result.setdefault("cues", model.cues_):
+        lines.append(f"Cues: {cues_line(cues_used)}.")
     live = None
     if trial := estimator.live_trial_:
         result["live"] = trial.summary()

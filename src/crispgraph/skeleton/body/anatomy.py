@@ -22,6 +22,9 @@ class Anatomy:
         anchors: a few joints far apart, to which every joint's distance is measured.
         rigidity: from 0 to 1, how far each joint's bone counts toward the skeleton's size.
         size: the usual length of a bone, of shape (1,).
+        proportions: if the coordinates are fractions of a picture, whose shape may change: the
+            bones' usual extent along each axis, to which every clip is stretched.
+        trims: whether a clip's first and last frames are left out where nobody is seen.
     """
 
     joints: np.ndarray
@@ -29,9 +32,12 @@ class Anatomy:
     anchors: np.ndarray
     rigidity: np.ndarray
     size: np.ndarray
+    proportions: np.ndarray | None = None
+    trims: bool = False
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        found = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: one for name, one in found.items() if isinstance(one, np.ndarray)}
 
     @cached_property
     def adjacency(self) -> np.ndarray:
@@ -64,10 +70,12 @@ def measure_anatomy(clips: Sequence[np.ndarray], layout: Layout, anchors: int) -
     bones = [(place[a], place[b]) for a, b in layout.bones if a in place and b in place]
     parents = spanning_parents(costs, bones)
 
-    lengths = np.ma.masked_invalid(np.linalg.norm(poses - poses[:, parents], axis=-1))
+    vectors = np.ma.masked_invalid(poses - poses[:, parents])
+    lengths = np.ma.masked_invalid(np.linalg.norm(vectors.data, axis=-1))
     variation = (lengths.std(axis=0) / lengths.mean(axis=0)).filled(np.inf)
     rigidity = 1 / (1 + (variation / 0.25) ** 4)
     typical = rigidity @ lengths.mean(axis=0).filled(0) / (rigidity.sum() or 1)
+    extents = np.sqrt(rigidity @ (vectors**2).mean(axis=0).filled(0)).astype(np.float32)
     return Anatomy(
         joints=joints,
         parents=parents,
@@ -75,7 +83,19 @@ def measure_anatomy(clips: Sequence[np.ndarray], layout: Layout, anchors: int) -
         rigidity=rigidity.astype(np.float32),
         # A single point has no bones, so its range of movement stands in.
         size=np.array([typical or _spread(poses) or 1], dtype=np.float32),
+        proportions=extents if _in_picture(poses) and extents[:2].all() else None,
+        trims=True,
     )
+
+
+def _in_picture(poses: np.ndarray) -> bool:
+    """Whether x and y run from 0 to 1, with any z about 0, as MediaPipe and YOLO give them."""
+    points = poses[~np.isnan(poses).any(axis=2)]
+    if not len(points):
+        return False
+    low, middle, high = np.quantile(points, [0.05, 0.5, 0.95], axis=0)
+    is_central = (abs(middle[:2] - 0.5) < 0.35).all() and (abs(middle[2:]) < 0.3).all()
+    return bool(is_central and low[:2].min() > -0.1 and high[:2].max() < 2)
 
 
 def _spread(poses: np.ndarray) -> float:

@@ -25,13 +25,22 @@ OUTPUTS = ("probabilities", "gesture_score", "familiarity", "embedding")
 def export_onnx(model: ClipModel, path: PathLike) -> None:
     """Input `clip`: float32 (frames, joints, coordinates), as a tracker gives them.
 
+    A model that uses speed as a cue also takes the clip's `seconds` (1,), if they are known.
+
     Outputs: `probabilities` (classes,), `gesture_score` (1,), `familiarity` (1,) and `embedding`.
     """
     xp, frame = OnnxGraph(), model.intake.shape
     clip = xp.input("clip", np.ones((7, *frame), np.float32), ["frames", *frame])
     clip = _in_order(xp, mark_unseen(xp, clip, model.layout), model.layout.people)
     used = xp.take(clip, model.network.anatomy.joints, axis=1)
-    results = (_over_windows if model.window else _outputs)(xp, model, used)
+    seconds = model.profile.period * xp.sum(xp.ones_like(used[:, 0, 0]), axis=0, keepdims=True)
+    if model.window:
+        results = _over_windows(xp, model, used)
+    elif model.is_timed:
+        given = xp.optional_input("seconds", np.zeros(1, np.float32))
+        results = _outputs(xp, model, used, xp.where(given > 0, given, seconds))
+    else:
+        results = _outputs(xp, model, used, seconds)
     graph = xp.model(dict(zip(OUTPUTS, results, strict=True)))
     described = {"labels": model.classes_.tolist(), "layout": model.layout.to_dict()}
     onnx.helper.set_model_props(graph, {key: json.dumps(value) for key, value in described.items()})
@@ -61,13 +70,15 @@ def _in_order(xp: OnnxGraph, clip: Value, people: int) -> Value:
     return clip if people == 1 else xp.scan(step, fresh_order(1, people, *clip.shape[1:]), clip)[0]
 
 
-def _outputs(xp: OnnxGraph, model: ClipModel, used: Value) -> list[Value]:
-    network, readout = model.network, model.readout
-    means = chunk_means(xp, used, network.chunks, network.anatomy.closeness)
-    embeddings, outputs = network.bind(xp)(xp.permute_dims(means, (2, 1, 0))[..., None])
+def _outputs(xp: OnnxGraph, model: ClipModel, used: Value, seconds: Value) -> list[Value]:
+    network, readout, anatomy = model.network, model.readout, model.network.anatomy
+    means = chunk_means(xp, used, network.chunks, anatomy.closeness, anatomy.trims)
+    chunks = xp.permute_dims(means, (2, 1, 0))[..., None]
+    embeddings, outputs = network.bind(xp)(chunks)
+    probabilities = model.probabilities(xp, outputs, chunks, seconds)
     return [
-        readout.probabilities(outputs, xp)[:, 0],
-        readout.gesture_score(outputs, xp),
+        probabilities[:, 0],
+        readout.wholeness(outputs, xp) * xp.max(probabilities, axis=0),
         readout.familiarity(embeddings, outputs, xp),
         embeddings[:, 0],
     ]
@@ -82,7 +93,8 @@ def _over_windows(xp: OnnxGraph, model: ClipModel, used: Value) -> list[Value]:
     def step(memory: Memory, own: Value) -> tuple[list[Value], Memory]:
         window = xp.between(used, own)
         seen = xp.astype(~xp.isnan(window[..., :1]), window.dtype)
-        return [xp.max(seen, axis=(0, 1)), *_outputs(xp, model, window)], memory
+        seconds = model.profile.period * (own[1:] - own[:1])
+        return [xp.max(seen, axis=(0, 1)), *_outputs(xp, model, window, seconds)], memory
 
     seen, *results = xp.scan(step, {}, bounds)
     return [xp.sum(one * seen, axis=0) / xp.sum(seen, axis=0) for one in results]

@@ -117,6 +117,10 @@ class OnnxGraph:
         self._inputs.append(_described(value, shape or value.shape))
         return value
 
+    def optional_input(self, name: str, default: np.ndarray) -> Value:
+        self._constants[name.encode()] = numpy_helper.from_array(default, name)
+        return self.input(name, default)
+
     def model(self, outputs: dict[str, Value]) -> onnx.ModelProto:
         last = [self._output(name, value) for name, value in outputs.items()]
         constants = list(self._constants.values())

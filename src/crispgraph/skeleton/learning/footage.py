@@ -1,7 +1,8 @@
 """What a spotter can learn from: the clips, and what surrounds those cut from recordings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,15 @@ from crispgraph.skeleton.body.identity import keep_identities_in
 from crispgraph.skeleton.body.unseen import mark_unseen
 from crispgraph.skeleton.data.dataset import Recording
 from crispgraph.skeleton.live.clock import BREAK_SECONDS
-from crispgraph.skeleton.model.chunking import chunk_means, chunk_weights
+from crispgraph.skeleton.model.chunking import chunk_weights
 from crispgraph.skeleton.model.intake import Intake
+from crispgraph.skeleton.model.mending import mended
 
 _MOST_NON_GESTURES = 2000
+_MOST_KEPT_BYTES = 1 << 28
+# The marks of a gesture vary in length by a factor of 1.5 or less, and those of a bout by over 2.
+_BOUT_SPREAD, _FEWEST_BOUTS = 0.7, 6
+_TILED = 0.9
 
 
 class Mark(NamedTuple):
@@ -38,13 +44,15 @@ class Place(NamedTuple):
 @dataclass(frozen=True)
 class Stretch:
     """Frames in a row, of which each stands for `pace` frames at the training rate. One that has a
-    `source` is from a recording, and is yet to be taken in."""
+    `source` is from a recording, and is yet to be taken in. `whole` has the same rows, ready for
+    the network, if there was room to keep them."""
 
     frames: np.ndarray
     pace: float
     marks: Sequence[Mark] = ()
     times: np.ndarray | None = None
     source: str | None = None
+    whole: np.ndarray | None = None
 
 
 def gaps_in(stretches: Sequence[Stretch]) -> list[Stretch]:
@@ -54,11 +62,17 @@ def gaps_in(stretches: Sequence[Stretch]) -> list[Stretch]:
         firsts = np.maximum.accumulate([0, *(mark.stop for mark in one.marks)])
         lasts = [*(mark.start for mark in one.marks), len(one.frames)]
         gaps += [
-            Stretch(one.frames[first:last], one.pace, source=one.source)
-            for first, last in zip(firsts, lasts, strict=True)
-            if first < last
+            replace(
+                one, frames=one.frames[rows], marks=(), times=None, whole=_part(one.whole, rows)
+            )
+            for rows in map(slice, firsts, lasts)
+            if rows.start < rows.stop
         ]
     return gaps
+
+
+def _part(values: np.ndarray | None, rows: slice) -> np.ndarray | None:
+    return None if values is None else values[rows]
 
 
 def places_of(clips: Sequence[np.ndarray], recordings: Sequence[Recording]) -> dict[int, Place]:
@@ -95,15 +109,40 @@ class Footage:
     intake: Intake
     anatomy: Anatomy
     rate: float | None = None
+    _kept: dict[tuple[bool, int], np.ndarray] = field(default_factory=dict)
+
+    @cached_property
+    def bouts(self) -> np.ndarray:
+        """For each class, whether its marks show an activity that goes on for any time."""
+        lengths: list[list[int]] = [[] for _ in range(self.targets.max() + 1)]
+        for row, place in self.places.items():
+            lengths[self.targets[row]].append(place.stop - place.start)
+        return np.array(
+            [len(own) >= _FEWEST_BOUTS and np.log(own).std() > _BOUT_SPREAD for own in lengths]
+        )
+
+    @cached_property
+    def is_tiled(self) -> bool:
+        """Whether bouts follow on each other, so that the rest is unmarked, not "no gesture"."""
+        marked = sum(place.stop - place.start for place in self.places.values())
+        between = sum(
+            place.start - place.first if place.first else 0 for place in self.places.values()
+        )
+        return bool(self.bouts.mean() >= 0.5 and marked >= _TILED * (marked + 2 * between))
 
     def clip(self, row: int) -> Stretch:
-        return Stretch(self.clips[row], self._pace(self.times[row] if self.times else None))
+        pace, place = self._pace(self.times[row] if self.times else None), self.places.get(row)
+        if place and (around := self._whole(True, place.recording)) is not None:
+            return Stretch(self.clips[row], pace, whole=around[place.start : place.stop])
+        return Stretch(self.clips[row], pace, whole=self._whole(False, row))
 
     def stretches(self, rows: np.ndarray) -> list[Stretch]:
         """The parts of recordings that belong to these clips, where there is more than one clip."""
         joined: list[tuple[Place, list[Mark]]] = []
         for place, row in sorted((self.places[row], row) for row in rows if row in self.places):
             mark = Mark(int(self.targets[row]), place.start, place.stop)
+            if self.is_tiled:
+                place = place._replace(first=place.start, last=place.stop)
             before, marks = joined[-1] if joined else (None, [])
             if before and before.recording == place.recording and place.first <= before.last:
                 marks += [mark] * (mark != marks[-1])
@@ -138,25 +177,42 @@ class Footage:
         width = tick / stretch.pace
         rows = rows.clip(0, len(stretch.frames) - 1)
         first = max(int(rows.min() - width / 2), 0)
-        frames = stretch.frames[first : int(rows.max() + width / 2) + 2]
-        if stretch.source is not None:
-            frames = mark_unseen(np, self.intake.frames(frames), self.intake.layout)
-            frames = keep_identities_in([frames], self.intake.layout.people)[0]
-        frames = frames.take(self.anatomy.joints, axis=1)
+        own = slice(first, int(rows.max() + width / 2) + 2)
+        if (frames := _part(stretch.whole, own)) is None:
+            frames = self._ready(stretch.frames[own], stretch.source is not None)
         places = (rows - first + 0.5).astype(np.float32)
-        if np.isnan(frames).any():
-            count = max(round(len(frames) / max(width, 1)), 1)
-            places, width = places * (count / len(frames)), 1.0
-            frames = chunk_means(np, frames, count, self.anatomy.closeness)
         offsets = places[:, None] - (np.arange(len(frames), dtype=np.float32) + 0.5)
         means = chunk_weights(np, offsets, np.float32(width)) @ frames.reshape(len(frames), -1)
         return means.reshape(len(rows), *frames.shape[1:])
 
     def _stretch(self, place: Place, marks: list[Mark]) -> Stretch:
         recording, rows = self.recordings[place.recording], slice(place.first, place.last)
-        times = None if recording.times is None else recording.times[rows]
+        times, whole = _part(recording.times, rows), _part(self._whole(True, place.recording), rows)
         own = [Mark(target, a - place.first, b - place.first) for target, a, b in marks]
-        return Stretch(recording.frames[rows], self._pace(times), own, times, recording.source)
+        return Stretch(
+            recording.frames[rows], self._pace(times), own, times, recording.source, whole
+        )
+
+    def _whole(self, is_recording: bool, number: int) -> np.ndarray | None:
+        """Making frames ready is slow where they have gaps. A store's stay on disk."""
+        given, key = self.recordings if is_recording else self.clips, (is_recording, number)
+        if key not in self._kept and isinstance(given, list) and self._has_room:
+            frames = self.recordings[number].frames if is_recording else self.clips[number]
+            self._kept[key] = self._ready(frames, is_recording)
+        return self._kept.get(key)
+
+    @cached_property
+    def _has_room(self) -> bool:
+        frames = sum(len(one.frames) for one in self.recordings) or sum(map(len, self.clips))
+        return 4 * frames * len(self.anatomy.joints) * self.intake.dimensions < _MOST_KEPT_BYTES
+
+    def _ready(self, frames: np.ndarray, is_raw: bool) -> np.ndarray:
+        if is_raw:
+            frames = mark_unseen(np, self.intake.frames(frames), self.intake.layout)
+            frames = keep_identities_in([frames], self.intake.layout.people)[0]
+        if len(self.anatomy.joints) < frames.shape[1]:
+            frames = frames.take(self.anatomy.joints, axis=1)
+        return mended(frames, self.anatomy.closeness)
 
     def _pace(self, times: np.ndarray | None) -> float:
         if times is None or not self.rate or times[-1] <= times[0]:

@@ -8,6 +8,8 @@ from typing import Any
 
 from crispgraph.core.errors import InputError, check_whole
 
+_MOST_GROWTH = 3.0
+
 
 def _check_range(owner: object, names: tuple[str, ...], lowest: float, limit: float) -> None:
     for name in names:
@@ -52,7 +54,7 @@ class Recipe:
     """Change one with `dataclasses.replace(RECIPES["default"], ...)`.
 
     Attributes:
-        architecture: "temporal" or "paper".
+        architecture: "temporal", "paper", or "paired", which the default takes for two people.
         connectivity: a name in `connectivity.BASES`, or a function like those there.
         terms: K, the number of matrices Aₖ; capped at the number of joints.
         nodes: if not 0, the convolution has only so many nodes, which each choose a joint a term.
@@ -64,6 +66,8 @@ class Recipe:
         spotter_width: the features of the network that follows a stream. With 0, or with the
             "paper" architecture, there is none, and a stream scans windows instead.
         spotter_layers: its layers.
+        hindsight_width: the features of its layer that runs backward, for `segment`. With 0,
+            `segment` gives a stream's events.
         spotting: its gradient steps, as a share of the clip network's.
         steps: the gradient steps for 600 clips. They grow with the root of the number of clips.
         epochs: if given, the passes over the clips, in place of `steps`.
@@ -73,6 +77,7 @@ class Recipe:
         wiring_rate: Adam's learning rate for the connectivity.
         matrix_rate: Muon's learning rate, for the matrices between convolution and head.
         variation: the augmentation, if any.
+        grows_from: with more classes than this, the widths and the steps grow. 0 never does.
     """
 
     name: str
@@ -101,24 +106,41 @@ class Recipe:
     spotter_layers: int = 3
     spotting: float = 1.0
     nodes: int = 0
+    hindsight_width: int = 20
+    grows_from: int = 60
 
     def __post_init__(self) -> None:
-        if self.architecture not in ("temporal", "paper"):
+        if self.architecture not in ("temporal", "paired", "paper"):
             raise InputError(f"The architecture is temporal or paper, not {self.architecture!r}.")
         counts = ["terms", "chunks", "filters", "pose_width", "motion_width", "spotter_layers"]
         for name in [*counts, "steps", "batch_size", *["epochs"] * (self.epochs is not None)]:
             check_whole(name, getattr(self, name), 1)
-        check_whole("spotter_width", self.spotter_width, 0)
-        check_whole("anchors", self.anchors, 0)
-        check_whole("nodes", self.nodes, 0)
+        for name in ("spotter_width", "hindsight_width", "anchors", "nodes", "grows_from"):
+            check_whole(name, getattr(self, name), 0)
         _check_range(self, ("label_smoothing", "input_dropout", "dropout"), 0, 1)
         _check_range(self, ("wiring_rate", "matrix_rate", "weight_decay", "matrix_decay"), 0, 100)
         _check_range(self, ("rate", "spotting"), 1e-9, 100)
         _check_range(self, ("rehearsal",) * (self.rehearsal != 1), 0, 1)
         if not isinstance(self.variation, Variation | None):
             raise InputError(f"variation must be a Variation or None, not {self.variation!r}.")
-        if self.architecture == "temporal" and (self.chunks % 4 != 1 or self.chunks < 5):
+        if self.architecture != "paper" and (self.chunks % 4 != 1 or self.chunks < 5):
             raise InputError(f"The temporal network takes 5, 9, 13 … chunks, not {self.chunks}.")
+
+    def suited_to(self, classes: int, is_pair: bool) -> "Recipe":
+        """For so many classes, and for a skeleton that may be two of a kind."""
+        recipe = self
+        if self.architecture == "temporal" and is_pair and not self.nodes:
+            recipe = replace(self, architecture="paired", pose_width=2 * -(-self.pose_width // 2))
+        if not 0 < self.grows_from < classes:
+            return recipe
+        growth = min(math.sqrt(classes / self.grows_from), _MOST_GROWTH)
+        return replace(
+            recipe,
+            pose_width=2 * round(recipe.pose_width * growth / 2),
+            steps=round(recipe.steps * growth),
+            spotting=recipe.spotting / growth,
+            grows_from=0,
+        )
 
     def steps_for(self, clips: int) -> int:
         if self.epochs is not None:
@@ -127,7 +149,7 @@ class Recipe:
 
     @property
     def has_spotter(self) -> bool:
-        return self.architecture == "temporal" and self.spotter_width > 0
+        return self.architecture != "paper" and self.spotter_width > 0
 
     def work_for(self, joints: int) -> int:
         """Roughly the multiply-adds of one batch's forward pass."""
@@ -149,6 +171,8 @@ RECIPES = {
         motion_width=28,
         spotter_width=22,
         spotter_layers=2,
+        hindsight_width=4,
+        grows_from=0,
         spotting=0.5,
         steps=2500,
         matrix_decay=0.12,
@@ -168,6 +192,8 @@ RECIPES = {
         motion_width=16,
         spotter_width=11,
         spotter_layers=1,
+        hindsight_width=0,
+        grows_from=0,
         spotting=0.3,
         steps=4000,
         matrix_decay=0.12,
@@ -192,6 +218,7 @@ RECIPES = {
         input_dropout=0.0,
         dropout=0.0,
         variation=None,
+        grows_from=0,
     ),
 }
 

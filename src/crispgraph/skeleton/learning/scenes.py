@@ -22,6 +22,7 @@ _SLOWEST, _FASTEST = 0.5, 3.5
 _NO_PAUSE, _REPEATED = 0.3, 0.3
 _REAL_SHARE, _EXCERPT_TICKS = 0.5, 120
 _LARGEST_PART = 0.4
+_OWN_PACE = 0.8, 1.25
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,13 @@ class Cast:
         held: a pose.
         lasting: a pose or an activity, which may go on for any time.
         silent: what the user recorded to be ignored.
+        paced: told from another by its speed, which must then be kept.
     """
 
     held: np.ndarray
     lasting: np.ndarray
     silent: np.ndarray
+    paced: np.ndarray
     tick: int
     symmetries: Sequence[Symmetry]
 
@@ -53,7 +56,9 @@ class Splicer:
         self.moving = rows[~(cast.held | cast.silent)[targets]]
         self.silent = rows[cast.silent[targets]]
         stretches = footage.stretches(rows)
-        self.marked = [(one, mark) for one in stretches for mark in one.marks]
+        marked = [(one, mark) for one in stretches for mark in one.marks]
+        by_class = [[one for one in marked if one[1].target == target] for target in self.members]
+        self.marked = list(filter(None, by_class))
         self.gaps = [gap for gap in gaps_in(stretches) if self._ticks_of(gap) > 4]
         self.size = float(footage.anatomy.size[0])
         self._parts: list[np.ndarray] = []
@@ -63,7 +68,7 @@ class Splicer:
     def scene(self) -> tuple[np.ndarray, list[Mark]]:
         """Poses (ticks, joints, coordinates), of which there are at least `SCENE_TICKS`."""
         self._parts, self._marks, self._ticks = [], [], 0
-        is_real = bool(self.marked) and self._chance(_REAL_SHARE)
+        is_real = bool(self.marked) and (self._chance(_REAL_SHARE) or self.footage.is_tiled)
         while self._ticks < SCENE_TICKS:
             self._excerpt() if is_real else self._gesture()
         self._join(self._filler(), 4)
@@ -118,9 +123,10 @@ class Splicer:
 
     def _excerpt(self) -> None:
         """A part of a real recording, mostly around a gesture, that cuts none short."""
-        stretch, mark = self._any(self.marked)
+        stretch, mark = self._any(self._any(self.marked))
         random, rows = self.random, len(stretch.frames)
-        step = self.cast.tick / stretch.pace * self._scale(0.65, 1.5)
+        speed = self._scale(*(_OWN_PACE if self.cast.paced.any() else (0.65, 1.5)))
+        step = self.cast.tick / stretch.pace * speed
         middle = random.uniform(*((mark.start, mark.stop) if self._chance(0.8) else (0, rows)))
         first, last = middle - _EXCERPT_TICKS / 2 * step, middle + _EXCERPT_TICKS / 2 * step
         marks = [one for one in stretch.marks if one.start < last and one.stop > first]
@@ -131,7 +137,8 @@ class Splicer:
         places = np.exp(0.25 * np.sin(ticks * random.uniform(0.05, 0.4) + random.uniform(0, 7)))
         places = first + (places.cumsum() - places[0]) / places[1:].sum() * (last - first)
         poses = self.footage.poses(stretch, places, self.cast.tick)
-        self._join(self._rearranged(poses, [one.target for one in marks]), self._count(1, 8))
+        between = 0 if self.footage.is_tiled else self._count(1, 8)
+        self._join(self._rearranged(poses, [one.target for one in marks]), between)
         for target, *ends in marks:
             start, stop = np.searchsorted(places, np.subtract(ends, 0.5)) + self._ticks - len(poses)
             self._marks.append(Mark(target, min(start, stop - 1), stop))
@@ -170,6 +177,8 @@ class Splicer:
         """A clip between these shares of its length, at another pace."""
         clip = self.footage.clip(row)
         speed = self._scale(_SLOWEST, _FASTEST) if self._chance(0.6) else self._scale(0.75, 1.33)
+        if self.cast.paced[self.footage.targets[row]]:
+            speed = self._scale(*_OWN_PACE)
         ticks = round((last - first) * self._ticks_of(clip) / speed)
         shares = uneven_pace(min(max(ticks, 4), longest or LONGEST_GESTURE), self.random)
         rows = (first + (last - first) * shares) * (len(clip.frames) - 1)

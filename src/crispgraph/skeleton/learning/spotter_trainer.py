@@ -54,9 +54,9 @@ class SpotterTrainer:
         lasting = held | silent | bool(model.window)
         timed = lengths[~lasting] if not lasting.all() else np.array([model.window or 30.0])
         tick = _tick_for(timed, footage.rate or ASSUMED_FRAME_RATE)
-        self.cast = Cast(
-            held, lasting | (lengths > LONGEST_GESTURE * tick), silent, tick, symmetries
-        )
+        lasting = lasting | footage.bouts | footage.is_tiled | (lengths > LONGEST_GESTURE * tick)
+        paced = footage.bouts | (model.cues.classes_of("speed") if model.cues else False)
+        self.cast = Cast(held, lasting, silent, paced, tick, symmetries)
         self.step_gain = float(np.median(timed)) / recipe.chunks / tick
         self.power = _power_for(_USUAL_SCORE)
         generator = torch.Generator().manual_seed(seed)
@@ -82,8 +82,9 @@ class SpotterTrainer:
         return train(lambda _: network.loss(*next(batches)), network.optimizers(), steps, [batches])
 
     def spotter(self) -> Spotter:
-        lasting = self.cast.lasting.tolist()
-        return Spotter(self.network.freeze(), self.cast.tick, self.step_gain, lasting, self.power)
+        (weights, hindsight), cast = self.network.freeze(), self.cast
+        timing = cast.tick, self.step_gain, cast.lasting.tolist()
+        return Spotter(weights, *timing, self.power, hindsight, self.footage.is_tiled)
 
     def try_out(self, model: ClipModel, rows: np.ndarray, is_held_out: bool) -> Trial:
         """Stream the recordings around the clips at `rows`, or else scenes spliced from those.

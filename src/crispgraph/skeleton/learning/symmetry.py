@@ -8,6 +8,7 @@ from crispgraph.skeleton.body.anatomy import Anatomy
 from crispgraph.skeleton.body.bones import link_costs
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.learning.chunk_cache import ChunkCache
+from crispgraph.skeleton.model.mirror import opposite_joints
 
 COMPARED_CLIPS = 1500
 
@@ -54,10 +55,7 @@ def find_symmetries(
 
 def _mirror(poses: np.ndarray, anatomy: Anatomy, layout: Layout, classes: np.ndarray) -> Symmetry:
     """Swap left and right, along the axis that parts them; for one hand, along the first axis."""
-    opposite = layout.mirrored_order()
-    place = {joint: index for index, joint in enumerate(anatomy.joints.tolist())}
-    order = np.array([place.get(opposite[joint], index) for joint, index in place.items()])
-    signs = np.ones(poses.shape[2])
+    order, signs = opposite_joints(layout, anatomy), np.ones(poses.shape[2])
     signs[np.abs(poses - poses[:, order]).sum(axis=(0, 1)).argmax()] = -1
     return Symmetry(order, np.diag(signs), classes)
 

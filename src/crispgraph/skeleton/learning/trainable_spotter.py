@@ -12,7 +12,13 @@ from torch.nn import functional
 from crispgraph.skeleton.learning.footage import Mark
 from crispgraph.skeleton.learning.recipes import Recipe
 from crispgraph.skeleton.learning.scenes import SCENE_TICKS
-from crispgraph.skeleton.model.spotter import matrix_shapes, spot
+from crispgraph.skeleton.model.spotter import (
+    Outputs,
+    hindsight_shapes,
+    look_back,
+    matrix_shapes,
+    spot,
+)
 from crispgraph.training.muon import Muon
 from crispgraph.training.ranks import my_share
 from crispgraph.training.rounds import Rounds
@@ -20,7 +26,7 @@ from crispgraph.training.rounds import Rounds
 TICKS, TRACKS = 112, 16
 # For so many ticks after its end, a gesture counts as just over, and weighs so much more.
 _JUST_OVER, _END_WEIGHT = 4, 3.0
-_AGO_WEIGHT = 0.2
+_AGO_WEIGHT, _HINDSIGHT_WEIGHT, _EDGE_WEIGHT = 0.2, 1.0, 2.0
 _LABEL_SMOOTHING, _INPUT_DROPOUT = 0.05, 0.15
 _RATE, _MATRIX_RATE, _MATRIX_DECAY = 0.01, 0.03, 0.15
 # The gates start out remembering from one tick to about thirty.
@@ -28,15 +34,20 @@ _GATE_BIASES = (-1.0, 3.5)
 
 
 def truth_of(marks: list[Mark], lasting: np.ndarray) -> np.ndarray:
-    """(5, ticks): the class, or one more for none; whether it is over; the ticks since it began
-    and since it ended; and whether it is lasting."""
-    truth = np.zeros((5, SCENE_TICKS), np.float32)
-    truth[0], now = len(lasting), np.arange(1, SCENE_TICKS + 1)
+    """(7, ticks): the class, or one more for none; whether it is over; the ticks since it began
+    and since it ended; whether it is lasting; and for hindsight, the class that is under way, and
+    how near an edge is."""
+    truth = np.zeros((7, SCENE_TICKS), np.float32)
+    truth[[0, 5]], now = len(lasting), np.arange(1, SCENE_TICKS + 1)
     for is_over in (False, True):
         for target, start, stop in marks:
             ticks = slice(stop, stop + _JUST_OVER) if is_over else slice(max(start, 0), stop)
-            truth[:, ticks] = np.array([target, is_over, 0, 0, lasting[target]])[:, None]
+            truth[:5, ticks] = np.array([target, is_over, 0, 0, lasting[target]])[:, None]
             truth[2:4, ticks] = now[ticks] - start, (now[ticks] - stop) * is_over
+    for target, start, stop in marks:
+        truth[5, max(start, 0) : stop] = target
+        nearest = np.minimum(abs(now - 1 - start), abs(now - 1 - stop))
+        truth[6] = np.maximum(truth[6], 1 - nearest / 2)
     return truth
 
 
@@ -75,19 +86,24 @@ class TrainableSpotter:
         self, recipe: Recipe, classes: int, generator: torch.Generator, device: torch.device
     ) -> None:
         self.classes, self.generator, self.device = classes, generator, device
-        self.shapes = matrix_shapes(
-            recipe.pose_width, recipe.spotter_width, recipe.spotter_layers, classes
-        )
-        self.weights: dict[str, Tensor] = {}
-        for name, (rows, columns) in self.shapes.items():
-            matrix = torch.randn(rows, columns, generator=generator) / (3 * rows) ** 0.5
+        width = recipe.spotter_width
+        self.shapes = matrix_shapes(recipe.pose_width, width, recipe.spotter_layers, classes)
+        self.weights = self._layers(self.shapes)
+        self.hindsight = self._layers(hindsight_shapes(width, recipe.hindsight_width, classes))
+
+    def _layers(self, shapes: dict[str, tuple[int, int]]) -> dict[str, Tensor]:
+        weights: dict[str, Tensor] = {}
+        for name, (rows, columns) in shapes.items():
+            matrix = torch.randn(rows, columns, generator=self.generator) / (3 * rows) ** 0.5
             bias = torch.linspace(*_GATE_BIASES, columns) * name.startswith("gate")
             for key, values in ((name, matrix), (f"{name}_bias", bias)):
-                self.weights[key] = torch.nn.Parameter(values.to(device))
+                weights[key] = torch.nn.Parameter(values.to(self.device))
+        return weights
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         hidden = [name for name in self.shapes if name != "head"]
         others = [weight for name, weight in self.weights.items() if name not in hidden]
+        others += self.hindsight.values()
         return [
             torch.optim.AdamW(others, _RATE, (0.9, 0.99), weight_decay=0.01, fused=True),
             Muon([self.weights[name] for name in hidden], _MATRIX_RATE, _MATRIX_DECAY),
@@ -113,17 +129,11 @@ class TrainableSpotter:
     def loss(self, features: Tensor, truth: Tensor) -> Tensor:
         mine, factor = my_share(TRACKS)
         found = spot(xp, self.weights, features[:, mine].to(self.device), remember_all)
-        targets, ended, since, ago, lasting = truth[:, mine].to(self.device).unbind(2)
+        targets, ended, since, ago, lasting, *later = truth[:, mine].to(self.device).unbind(2)
         # A track may start within a gesture. That of a lasting class then starts with the track.
         so_far = torch.arange(1.0, TICKS + 1, device=self.device)[:, None]
         counts = (since <= so_far + 1) | (lasting > ended * (so_far <= ago))
         weights = counts * (1 + (_END_WEIGHT - 1) * ended)
-        mistakes = functional.cross_entropy(
-            found.logits.flatten(0, 1),
-            targets.flatten().long(),
-            reduction="none",
-            label_smoothing=_LABEL_SMOOTHING,
-        )
         log_since = since.minimum(so_far).clamp(min=1).log()
         timing = (
             functional.binary_cross_entropy_with_logits(
@@ -135,12 +145,31 @@ class TrainableSpotter:
             + functional.smooth_l1_loss(found.ago[..., 0], ago, reduction="none", beta=0.5)
             * (_AGO_WEIGHT * ended)
         )
-        errors = mistakes.view_as(timing) + timing * (targets < self.classes)
-        return factor * (weights * errors).mean()
+        errors = weights * (_mistakes(found.logits, targets) + timing * (targets < self.classes))
+        if self.hindsight:
+            errors = errors + _HINDSIGHT_WEIGHT * counts * self._hindsight_errors(found, *later)
+        return factor * errors.mean()
 
-    def freeze(self) -> dict[str, np.ndarray]:
-        """Plain arrays, with the standardisation folded into the first layer."""
-        weights = {name: one.numpy(force=True).copy() for name, one in self.weights.items()}
+    def _hindsight_errors(self, found: Outputs, targets: Tensor, edges: Tensor) -> Tensor:
+        logits, edge = look_back(xp, self.hindsight, found, remember_all)
+        misplaced = functional.binary_cross_entropy_with_logits(edge, edges, reduction="none")
+        return _mistakes(logits, targets) + _EDGE_WEIGHT * misplaced
+
+    def freeze(self) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+        """Its own and hindsight's as plain arrays, with the standardisation in the first layer."""
+        weights, hindsight = (
+            {name: one.numpy(force=True).copy() for name, one in own.items()}
+            for own in (self.weights, self.hindsight)
+        )
         weights["enter"] *= float(self.gain)
         weights["enter_bias"] -= self.mean.numpy() @ weights["enter"]
-        return weights
+        return weights, hindsight
+
+
+def _mistakes(logits: Tensor, targets: Tensor) -> Tensor:
+    return functional.cross_entropy(
+        logits.flatten(0, 1),
+        targets.flatten().long(),
+        reduction="none",
+        label_smoothing=_LABEL_SMOOTHING,
+    ).view_as(targets)

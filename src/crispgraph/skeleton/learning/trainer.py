@@ -53,6 +53,11 @@ def _movements(anatomy: dict[str, np.ndarray], chunks: slice, means: np.ndarray)
     return movement(np, clips_last(means[:, chunks]), anatomy)
 
 
+def _has_equal_halves(used: np.ndarray, layout: Layout) -> bool:
+    each = layout.joints_per_person
+    return np.array_equal(used[used < each] + each, used[used >= each])
+
+
 class Trainer:
     def __init__(
         self,
@@ -67,10 +72,11 @@ class Trainer:
         device: torch.device,
         checkpoint: Checkpoint,
     ) -> None:
-        self.targets, self.recipe, self.device = targets, recipe, device
-        self.checkpoint = checkpoint
+        self.targets, self.checkpoint, self.device = targets, checkpoint, device
         self.generator = torch.Generator().manual_seed(seed)
         self.anatomy = measure_anatomy(clips, layout, recipe.anchors)
+        is_pair = layout.people == 2 and _has_equal_halves(self.anatomy.joints, layout)
+        self.recipe = recipe = recipe.suited_to(int(targets.max()) + 1, is_pair)
         self.chunks = ChunkCache(clips, self.anatomy, recipe.chunks, name)
         constants = self.anatomy.arrays()
         middle = slice(recipe.chunks // 5, recipe.chunks - recipe.chunks // 5)

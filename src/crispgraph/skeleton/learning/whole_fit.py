@@ -9,20 +9,22 @@ from typing import NamedTuple
 import numpy as np
 
 from crispgraph.core.progress import Progress, Tally
+from crispgraph.skeleton.learning.cue_trials import CueTrials
 from crispgraph.skeleton.learning.footage import Footage
 from crispgraph.skeleton.learning.spotter_trainer import SpotterTrainer
 from crispgraph.skeleton.learning.trainer import Fitted, Trainer
 from crispgraph.skeleton.model.clip_model import ClipModel
+from crispgraph.skeleton.model.cues import Cues
 from crispgraph.skeleton.model.spotter import Spotter
 from crispgraph.skeleton.scoring.trial import Trial
 
 
 class Learned(NamedTuple):
-    """`held_out_logits` are the rehearsal's, and `losses` has a list for each run."""
+    """`held_out_probabilities` are the rehearsal's, and `losses` has a list for each run."""
 
     model: ClipModel
     spotter: Spotter | None
-    held_out_logits: np.ndarray | None
+    held_out_probabilities: np.ndarray | None
     trial: Trial | None
     losses: dict[str, list[float]]
 
@@ -30,8 +32,9 @@ class Learned(NamedTuple):
 def learn(
     trainer: Trainer,
     footage: Footage,
+    trials: CueTrials,
     held_out: np.ndarray,
-    as_model: Callable[[Fitted], ClipModel],
+    as_model: Callable[[Fitted, Cues | None], ClipModel],
     seed: int,
     progress: Progress | None,
 ) -> Learned:
@@ -40,19 +43,24 @@ def learn(
     tally = Tally(progress, sum(steps) + first + second)
     rehearsal, finished = trainer.run(held_out, footage, tally)
     losses = ({"rehearsal": rehearsal.losses} if rehearsal else {}) | {"all clips": finished.losses}
-    model, logits = as_model(finished), rehearsal.held_out_logits if rehearsal else None
+    everything, early, probabilities = np.arange(len(held_out)), None, None
+    model = as_model(finished, trials.cues(everything))
+    if rehearsal:
+        early = as_model(rehearsal, model.cues and trials.cues(everything[~held_out]))
+        probabilities = early.readout.probabilities(rehearsal.held_out_logits)
+        if early.cues:
+            probabilities = early.cues.weigh(np, probabilities, trials.values(everything[held_out]))
     if not recipe.has_spotter:
-        return Learned(model, None, logits, None, losses)
+        return Learned(model, None, probabilities, None, losses)
 
-    footage = replace(footage, rate=model.profile.frame_rate)
+    footage, loop = replace(footage, rate=model.profile.frame_rate), partial(trainer.loop, tally)
     live = SpotterTrainer(
         footage, model, trainer.held, trainer.symmetries, recipe, seed, trainer.device
     )
-    everything, loop = np.arange(len(held_out)), partial(trainer.loop, tally)
-    if rehearsal:
-        live.learn(as_model(rehearsal), everything[~held_out], first, loop)
-        trial = live.try_out(as_model(rehearsal), everything[held_out], is_held_out=True)
+    if early:
+        live.learn(early, everything[~held_out], first, loop)
+        trial = live.try_out(early, everything[held_out], is_held_out=True)
     live.learn(model, everything, second, loop)
-    if not rehearsal:
+    if not early:
         trial = live.try_out(model, everything, is_held_out=False)
-    return Learned(model, live.spotter(), logits, trial, losses)
+    return Learned(model, live.spotter(), probabilities, trial, losses)

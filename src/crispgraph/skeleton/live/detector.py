@@ -77,13 +77,8 @@ class Detector:
         # Any stretch of a lasting class is as good as the whole, so a usual one is judged.
         self.longest = np.where(lasting, longest, longest * PACE_MARGIN) / self.tick
 
-        most = (
-            _MOST_KEPT_FOR_WINDOWS
-            if not spotter
-            else _KEPT_IF_MICRO
-            if model.network.chooses
-            else MOST_KEPT
-        )
+        most = _KEPT_IF_MICRO if model.network.chooses else MOST_KEPT
+        most = most if spotter else _MOST_KEPT_FOR_WINDOWS
         self.kept = min(max(math.ceil(self.longest.max()) + 8, FEWEST_KEPT), most)
         low = min(max(self.shortest.min(), _FEWEST_FRAMES / self.tick), self.kept)
         high = max(min(self.longest.max(), self.kept), low)

@@ -5,33 +5,17 @@ the last one's `span`, and the `interval` between its frames; and the seconds of
 have `spilled` out at the far end.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from crispgraph.core.arrays import Array, Arrays, Namespace
 from crispgraph.skeleton.live.detector import Detector
 from crispgraph.skeleton.model.chunking import chunk_weights
 from crispgraph.skeleton.model.networks.geometry import bones_and_size, movement
+from crispgraph.skeleton.model.readout import Looks
 
 # Mere noise takes squared steps of twice its variance, and real movement far smaller ones.
 # A tick's mean has less of that variance.
 _NOISE_SHARE = 0.5
-
-
-class Looks(NamedTuple):
-    """What the clip network makes of windows. Each is (tracks, windows, 1 or classes).
-
-    Attributes:
-        movement: in bones, and 0 if it is only noise.
-        edges: how much later the gesture starts and ends than the window does, in its lengths.
-    """
-
-    probabilities: Array
-    wholeness: Array
-    familiarity: Array
-    movement: Array
-    edges: Array
 
 
 def shapes(detector: Detector) -> dict[str, tuple[int, ...]]:
@@ -95,13 +79,10 @@ def look(xp: Namespace, detector: Detector, state: Arrays, starts: Array, stops:
     moved = movement(xp, means, forward.anatomy)
     reach = moved * bones_and_size(xp, means, forward.anatomy)[2]
     shake = xp.reshape(xp.mean(shares, axis=2) @ state["shakes"][:, :, None], (-1,))
-    found = (
-        readout.probabilities(outputs, xp),
-        readout.wholeness(outputs, xp)[None, :],
-        readout.familiarity(embeddings, outputs, xp)[None, :],
-        xp.where(reach * reach > _NOISE_SHARE / detector.tick * shake, moved, 0.0)[None, :],
-        readout.edges(outputs),
-    )
+    moved = xp.where(reach * reach > _NOISE_SHARE / detector.tick * shake, moved, 0.0)
+    seconds = (starts - stops) * state["span"] * (detector.tick * detector.period)
+    probabilities = model.probabilities(xp, outputs, means, seconds)
+    found = readout.looks(xp, embeddings, outputs, probabilities, moved)
     return Looks._make(
         xp.reshape(xp.permute_dims(one, (1, 0)), (-1, windows, one.shape[0])) for one in found
     )

@@ -67,11 +67,8 @@ def follow(xp: Namespace, detector: Detector, state: Arrays, sight: Sight) -> Ar
 
     smooth = (state["smooth"] + sight.classes) / 2
     leader = one_hot_of_largest(xp, smooth * detector.audible)
-    lead, best, start = (
-        of(leader, smooth * detector.audible),
-        state["best"],
-        aged(xp, state["start"]),
-    )
+    lead = of(leader, smooth * detector.audible)
+    best, start = state["best"], aged(xp, state["start"])
     has_ended, last_run = sight.ended > _ENDED, aged(xp, state["last_run"])
 
     # Whatever is twice as likely as the open run has ever been, and of another class, replaces it.

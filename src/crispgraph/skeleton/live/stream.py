@@ -50,7 +50,7 @@ class Stream:
 
     def __init__(self, detector: Detector) -> None:
         self.background, self._detector = detector.background, detector
-        self._intake = detector.model.intake
+        self._intake, self.layout = detector.model.intake, detector.model.layout
         self._nobody = np.full(self._intake.shape, np.nan, np.float32)
         self._unit = TimeUnit(detector.period)
         # Beside the step's state: the last frame's time or number, and whether it was a time.
@@ -65,7 +65,7 @@ class Stream:
             time: in seconds, never falling. Give it for all of a track's frames or for none.
             track: whose frame it is. Tracks are independent.
         """
-        return self._push((track,), self._frame(frame)[None], time)
+        return self._push((track,), self.taken_in(frame)[None], time)
 
     def push_all(self, frames: Any, time: float | None = None) -> list[Event]:
         """`push` for many tracks at once, at a fraction of the cost.
@@ -77,7 +77,7 @@ class Stream:
             tracks, stack = tuple(range(len(frames))), self._intake.frames(frames, "Each frame")
         elif isinstance(frames, Mapping | list | tuple):
             given = frames if isinstance(frames, Mapping) else dict(enumerate(frames))
-            tracks, stack = tuple(given), np.array([self._frame(one) for one in given.values()])
+            tracks, stack = tuple(given), np.array([self.taken_in(one) for one in given.values()])
         else:
             raise InputError("Give {track: frame}, or an array (tracks, joints, coordinates).")
         return self._push(tracks, stack, time) if tracks else []
@@ -101,6 +101,20 @@ class Stream:
         self._tracks.remove(known)
         frames = np.broadcast_to(self._nobody, (len(known), *self._nobody.shape))
         return self._step(known, state, frames, np.full(len(known), gap), state, gap)[0]
+
+    def taken_in(self, given: Any) -> np.ndarray:
+        """A frame with the model's joints."""
+        if given is None:
+            return self._nobody
+        frame = self._intake.frames(given)
+        if frame.ndim != 2:
+            raise InputError(f"The frame has the shape {frame.shape}. Push one frame at a time.")
+        return frame
+
+    @property
+    def seconds_a_unit(self) -> float:
+        """Of the times that it is given."""
+        return self._unit.seconds
 
     def _push(self, tracks: tuple[Hashable, ...], frames: np.ndarray, time: Any) -> list[Event]:
         if np.fmax.reduce(np.abs(frames), None) > LARGEST_COORDINATE:
@@ -151,14 +165,6 @@ class Stream:
         if clock["is_timed"][row]:
             return now - seconds / self._unit.seconds
         return max(round(now - seconds / self._detector.period), 0)
-
-    def _frame(self, given: Any) -> np.ndarray:
-        if given is None:
-            return self._nobody
-        frame = self._intake.frames(given)
-        if frame.ndim != 2:
-            raise InputError(f"The frame has the shape {frame.shape}. Push one frame at a time.")
-        return frame
 
 
 def _checked(time: Any, latest: float) -> float:

@@ -3,6 +3,8 @@
 import math
 from collections import deque
 
+import numpy as np
+
 from crispgraph.skeleton.live.clock import SLOWEST_PACE
 
 _INTERVALS = 32
@@ -28,3 +30,11 @@ class TimeUnit:
             return
         unit = 1000.0 ** -round(math.log(min(periods, 1e12), 1000))
         self.seconds = unit if 1 / _PLAUSIBLE <= periods * unit <= _PLAUSIBLE else 1 / periods
+
+
+def in_seconds(times: np.ndarray, period: float) -> np.ndarray:
+    """A whole recording's times, whatever their unit."""
+    unit = TimeUnit(period)
+    for interval in np.diff(times[: _INTERVALS + 1]).tolist():
+        unit.note(interval)
+    return times * unit.seconds

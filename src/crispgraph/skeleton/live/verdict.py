@@ -3,9 +3,10 @@
 from crispgraph.core.arrays import Array, Arrays, Namespace, one_hot_of_largest
 from crispgraph.skeleton.live import runs
 from crispgraph.skeleton.live.detector import Detector
-from crispgraph.skeleton.live.history import Looks, look
+from crispgraph.skeleton.live.history import look
+from crispgraph.skeleton.model.readout import Looks
 
-_LEAST_MOVEMENT = 0.5
+LEAST_MOVEMENT = 0.5
 # No class is ruled out by one network alone, and no gesture by the want of a clear end.
 _FAINT, _UNSURE = 1e-4, 0.05
 
@@ -26,20 +27,27 @@ def judge(xp: Namespace, detector: Detector, state: Arrays) -> tuple[Array, Arra
     is_event = (
         (confidence >= detector.threshold)
         & (label @ detector.audible[:, None] > 0)
-        & (looks.movement >= _LEAST_MOVEMENT * (label @ detector.least_movement[:, None]))
+        & (looks.movement >= LEAST_MOVEMENT * (label @ detector.least_movement[:, None]))
         & ~(runs.overlap(xp, start, stop, state["last_start"], state["last_stop"]) & adds_nothing)
     )
     return label, confidence, is_event
 
 
-def _judged(xp: Namespace, detector: Detector, state: Arrays, looks: Looks) -> tuple[Array, Array]:
-    """The class on which the networks agree best (one-hot), and a score from 0 to 1."""
-    votes = state["votes"]
-    total = xp.sum(votes, axis=1, keepdims=True)
-    agreement = xp.sqrt((votes / total + _FAINT) * (looks.probabilities + _FAINT))
+def agreed(xp: Namespace, detector: Detector, votes: Array, looks: Looks) -> tuple[Array, Array]:
+    """The class on which the networks agree best (one-hot), and how well, from 0 to 1."""
+    shares = votes / xp.sum(votes, axis=1, keepdims=True)
+    agreement = xp.sqrt((shares + _FAINT) * (looks.probabilities + _FAINT))
     label = one_hot_of_largest(xp, agreement)
-    spotted = xp.minimum(total * state["best"] / xp.max(votes, axis=1, keepdims=True), 1.0)
     familiar = xp.minimum(looks.familiarity / (label @ detector.usual_familiarity[:, None]), 1.0)
+    support = xp.sqrt(looks.wholeness * xp.maximum(familiar, 0.0))
+    return label, xp.max(agreement, axis=1, keepdims=True) * support
+
+
+def _judged(xp: Namespace, detector: Detector, state: Arrays, looks: Looks) -> tuple[Array, Array]:
+    """Likewise, with how well the spotter saw the run and its end."""
+    votes = state["votes"]
+    label, agreement = agreed(xp, detector, votes, looks)
+    total = xp.sum(votes, axis=1, keepdims=True)
+    spotted = xp.minimum(total * state["best"] / xp.max(votes, axis=1, keepdims=True), 1.0)
     sure = xp.where(state["is_cut"], state["best"], state["sure"])
-    support = xp.sqrt(looks.wholeness * xp.maximum(familiar, 0.0) * xp.sqrt(sure + _UNSURE))
-    return label, xp.minimum(spotted * xp.max(agreement, axis=1, keepdims=True) * support, 1.0)
+    return label, xp.minimum(spotted * agreement * xp.sqrt(xp.sqrt(sure + _UNSURE)), 1.0)

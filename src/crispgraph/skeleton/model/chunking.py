@@ -26,7 +26,9 @@ def equal_chunks(xp: Namespace, frame_middles: Array, chunks: int) -> tuple[Arra
     return chunk_middles[:, None] - frame_middles[None, :], width
 
 
-def chunk_means(xp: Namespace, frames: Array, chunks: int, closeness: Array) -> Array:
+def chunk_means(
+    xp: Namespace, frames: Array, chunks: int, closeness: Array, trims: bool = False
+) -> Array:
     """The mean position of each joint in each chunk, with no NaN if any joint was ever seen.
 
     Through a gap, a joint moves with its nearest seen neighbours, and what remains of the way to
@@ -35,6 +37,7 @@ def chunk_means(xp: Namespace, frames: Array, chunks: int, closeness: Array) -> 
     Args:
         frames: (frames, joints, coordinates); NaN means not seen.
         closeness: (joints, joints), falling steeply with distance along the skeleton.
+        trims: leave out the frames before anybody is seen, and after.
 
     Returns:
         An array of shape (chunks, joints, coordinates).
@@ -49,9 +52,10 @@ def chunk_means(xp: Namespace, frames: Array, chunks: int, closeness: Array) -> 
     steps = frames - _previous(xp, frames)
     drift = xp.cumulative_sum(borrow(xp, steps, seen * _previous(xp, seen), closeness), axis=0)
 
-    frame_middles = xp.cumulative_sum(xp.ones_like(seen[:, 0, 0])) - 0.5
-    offsets, width = equal_chunks(xp, frame_middles, chunks)
-    weights = chunk_weights(xp, offsets, width)
+    counted = _from_first_to_last(xp, seen) if trims else xp.ones_like(seen[:, 0, 0])
+    offsets, width = equal_chunks(xp, xp.cumulative_sum(counted) - 0.5, chunks)
+    weights = chunk_weights(xp, offsets, width) * counted
+    weights = weights / _above_zero(xp, xp.sum(weights, axis=-1, keepdims=True))
     # Summed over the frames on either side of a gap, 1/d² comes close to linear interpolation.
     reaching = weights + FAINT / (1 + offsets * offsets)
     sightings = (reaching @ seen[:, :, 0])[:, :, None]
@@ -61,6 +65,13 @@ def chunk_means(xp: Namespace, frames: Array, chunks: int, closeness: Array) -> 
     means = xp.reshape(weights @ xp.reshape(drift, columns), shape)
     means = means + remainder / _above_zero(xp, sightings) + home
     return borrow(xp, means, xp.max(seen, axis=0, keepdims=True), closeness)
+
+
+def _from_first_to_last(xp: Namespace, seen: Array) -> Array:
+    """1 for each frame from the first in which somebody is seen to the last."""
+    shown = xp.max(seen, axis=(1, 2))
+    so_far = xp.cumulative_sum(shown)
+    return xp.astype((so_far > 0) & (so_far - shown < so_far[-1:]), seen.dtype)
 
 
 def _previous(xp: Namespace, values: Array) -> Array:

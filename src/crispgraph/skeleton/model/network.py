@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from crispgraph.core.arrays import Array, Namespace
+from crispgraph.core.arrays import Array, Namespace, under, with_prefix
 from crispgraph.nn.convolution import Aggregate, TwoWayBasis, dense_aggregate
 from crispgraph.nn.wiring import is_crisp, operators_of
 from crispgraph.skeleton.body.anatomy import Anatomy
 from crispgraph.skeleton.model.networks.forward import ARCHITECTURES, embed_and_score, filtered
-from crispgraph.skeleton.model.networks.temporal import describe, mix_joints
+from crispgraph.skeleton.model.networks.temporal import TAPS
 from crispgraph.skeleton.model.tape import Tape
 
 # Enough to fill the matrix products, few enough to stay in the processor's cache.
@@ -41,6 +41,10 @@ class Network:
         """Whether the convolution has fewer nodes than there are joints."""
         return self.operators.shape[1] < self.operators.shape[2]
 
+    @property
+    def pose_width(self) -> int:
+        return self.weights["time"].shape[1] // TAPS
+
     def bind(self, xp: Namespace = np) -> "BoundNetwork":
         return BoundNetwork(self, xp)
 
@@ -50,28 +54,24 @@ class Network:
         if is_crisp(self.operators):
             name, axis = ("choices", 2) if self.chooses else ("wiring", 1)
             connectivity = {name: self.operators.argmax(axis=axis).astype(np.int16)}
-        return {
-            **connectivity,
-            **{f"anatomy.{name}": array for name, array in self.anatomy.arrays().items()},
-            **{f"weights.{name}": array for name, array in self.weights.items()},
-        }
+        anatomy = with_prefix("anatomy.", self.anatomy.arrays())
+        return connectivity | anatomy | with_prefix("weights.", self.weights)
 
     def settings(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)[:3]}
+        own = {field.name: getattr(self, field.name) for field in fields(self)[:3]}
+        return own | {"trims": self.anatomy.trims}
 
     @classmethod
     def restore(cls, settings: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Network":
-        def under(prefix: str) -> dict[str, np.ndarray]:
-            return {n.removeprefix(prefix): a for n, a in arrays.items() if n.startswith(prefix)}
-
-        anatomy = Anatomy(**under("anatomy."))
+        settings, weights = dict(settings), under("weights.", arrays)
+        anatomy = Anatomy(**under("anatomy.", arrays), trims=settings.pop("trims", False))
         if "choices" in arrays:
             operators = operators_of(arrays["choices"], len(anatomy.joints)).transpose(0, 2, 1)
         else:
             operators = (
                 operators_of(arrays["wiring"]) if "wiring" in arrays else arrays["operators"]
             )
-        return cls(**settings, anatomy=anatomy, operators=operators, weights=under("weights."))
+        return cls(**settings, anatomy=anatomy, operators=operators, weights=weights)
 
     def multiply_adds(self) -> int:
         """Those of the matrix products for one clip, counting the wiring's sums."""
@@ -80,7 +80,7 @@ class Network:
         once = self.weights["head"].size
         if self.architecture == "paper":
             return int(per_chunk + once)
-        per_chunk += self.weights["mix"].size
+        per_chunk += self.pose_width * self.weights["mix"].shape[1]
         return int(self.chunks * per_chunk + self.chunks // 2 * self.weights["time"].size + once)
 
 
@@ -110,9 +110,9 @@ class BoundNetwork:
             xp.reshape(xp.reshape(xp.permute_dims(one, (2, 1, 0)), (-1,)), shape)
             for one in (poses, steps)
         )
-        signal = describe(xp, poses, self.anatomy, steps)
+        signal = self.architecture.describe(xp, poses, self.anatomy, steps)
         hidden = filtered(xp, self.weights, self.aggregate, signal)
-        return xp.permute_dims(mix_joints(xp, self.weights, hidden), (1, 0))
+        return xp.permute_dims(self.architecture.mix_joints(xp, self.weights, hidden), (1, 0))
 
     def from_signal(self, signal: Array) -> tuple[Array, Array]:
         return embed_and_score(

@@ -51,6 +51,13 @@ class GestureProfile:
             raise ValueError("its gestures' lengths or scores are out of range")
 
 
+def duration_of(frames: int, times: np.ndarray | None, period: float) -> float:
+    """A clip's seconds, in which the last frame lasts as long as the others."""
+    if times is None or times[-1] <= times[0]:
+        return frames * period
+    return float(times[-1] - times[0]) * frames / (frames - 1)
+
+
 def by_class(values: np.ndarray, targets: np.ndarray, quantile: float) -> np.ndarray:
     found = [np.quantile(values[targets == target], quantile) for target in np.unique(targets)]
     return np.array(found, dtype=float).round(4)

@@ -1,12 +1,28 @@
 """What a network's outputs mean, for any array library. Arrays have the clips last."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from crispgraph.core.arrays import Array, Namespace
 from crispgraph.skeleton.model.network import EDGE_GAIN
 from crispgraph.skeleton.model.networks.forward import softmax
+
+
+class Looks(NamedTuple):
+    """What the clip network makes of windows. Each has an axis of 1, 2 or the classes.
+
+    Attributes:
+        movement: in bones, and 0 if it is only noise.
+        edges: how much later the gesture starts and ends than the window does, in its lengths.
+    """
+
+    probabilities: Array
+    wholeness: Array
+    familiarity: Array
+    movement: Array
+    edges: Array
 
 
 @dataclass(frozen=True)
@@ -44,6 +60,12 @@ class Readout:
     def wholeness(self, outputs: Array, xp: Namespace = np) -> Array:
         """The probability that a window is one whole gesture, of any class."""
         return xp.sum(softmax(xp, outputs[: self.classes + 1])[: self.classes], axis=0)
+
+    def looks(
+        self, xp: Namespace, embeddings: Array, outputs: Array, probabilities: Array, moved: Array
+    ) -> Looks:
+        numbers = self.wholeness(outputs, xp), self.familiarity(embeddings, outputs, xp), moved
+        return Looks._make([probabilities, *(one[None, :] for one in numbers), self.edges(outputs)])
 
     def edges(self, outputs: Array) -> Array:
         """How much later the gesture starts and ends than the window does, in window lengths."""

@@ -54,7 +54,7 @@ def resample(
             if problem := value_problem(clip):
                 raise InputError(f"{name(index)} {problem}")
             if not (hurry and _fill_absent(clip, own, anatomy.closeness)):
-                own[...] = chunk_means(np, clip, chunks, anatomy.closeness)
+                own[...] = chunk_means(np, clip, chunks, anatomy.closeness, anatomy.trims)
     return means
 
 

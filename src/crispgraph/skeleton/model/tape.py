@@ -48,7 +48,8 @@ class Traced:
     __add__, __radd__ = _operator(np.add), _operator(np.add, True)
     __mul__, __rmul__ = _operator(np.multiply), _operator(np.multiply, True)
     __matmul__, __rmatmul__ = _operator(np.matmul), _operator(np.matmul, True)
-    __sub__, __truediv__ = _operator(np.subtract), _operator(np.divide)
+    __truediv__, __rtruediv__ = _operator(np.divide), _operator(np.divide, True)
+    __sub__ = _operator(np.subtract)
 
 
 class Tape:

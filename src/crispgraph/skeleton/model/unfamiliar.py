@@ -1,6 +1,6 @@
 """Telling movement that is like nothing a model was taught, whatever its likeliest class."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -12,6 +12,8 @@ LEAST_FAMILIARITY = 0.5
 LEAST_MOVEMENT = 0.5
 # The probability that a clip is a gesture at all.
 LEAST_GESTURE = 0.2
+# A mirror image must fit so well, and so many times better than the clip does.
+MIRROR_FIT, MIRROR_GAIN = 0.5, 1.4
 # Fewer frames than this look like noise, however smooth the movement.
 _FRAMES_FOR_NOISE = 8
 
@@ -34,6 +36,23 @@ def are_unfamiliar(
         | (movements < LEAST_MOVEMENT * least)
         | ((least > 0) & [_is_noise(clip) for clip in clips])
     )
+
+
+def are_mirrored(
+    own: Sequence[np.ndarray],
+    images: Iterable[Sequence[np.ndarray]],
+    readout: Readout,
+    profile: GestureProfile,
+) -> np.ndarray:
+    """From the embeddings and outputs of some clips, and those of their mirror images."""
+
+    def fit(embeddings: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+        usual = np.array(profile.usual_familiarity)[outputs[: readout.classes].argmax(axis=0)]
+        familiar = np.minimum(readout.familiarity(embeddings, outputs) / usual, 1)
+        return familiar * readout.wholeness(outputs)
+
+    best = np.max([fit(*image) for image in images], axis=0)
+    return best > np.maximum(MIRROR_FIT, MIRROR_GAIN * fit(*own))
 
 
 def _is_noise(clip: np.ndarray) -> bool:

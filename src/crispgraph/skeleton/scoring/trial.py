@@ -14,6 +14,18 @@ from crispgraph.skeleton.scoring.evaluation import spelled_as
 LOWEST_THRESHOLD = 0.3
 
 
+def gestures_in(recordings: Sequence[Recording], detector: Detector) -> list[Recording]:
+    """With the marks spelled as the classes are, and without those of the background."""
+    classes, silent = list(map(str, detector.labels)), set(map(str, detector.background))
+
+    def gestures_of(recording: Recording) -> Recording:
+        labels = spelled_as(classes, [span.label for span in recording.spans])
+        spans = [s._replace(label=one) for s, one in zip(recording.spans, labels, strict=True)]
+        return replace(recording, spans=[span for span in spans if span.label not in silent])
+
+    return list(map(gestures_of, recordings))
+
+
 @dataclass(frozen=True)
 class Trial:
     """One run at a low threshold tells nearly what a run at each higher one would.
@@ -41,14 +53,7 @@ class Trial:
         **others: Any,
     ) -> "Trial":
         detector = Detector(model, spotter, threshold)
-        classes, silent = list(map(str, detector.labels)), set(map(str, detector.background))
-
-        def gestures_of(recording: Recording) -> Recording:
-            labels = spelled_as(classes, [span.label for span in recording.spans])
-            spans = [s._replace(label=one) for s, one in zip(recording.spans, labels, strict=True)]
-            return replace(recording, spans=[span for span in spans if span.label not in silent])
-
-        marked = list(map(gestures_of, recordings))
+        marked = gestures_in(recordings, detector)
         return cls(marked, detect(detector, recordings), detector.period, **others)
 
     def events(self, threshold: float = THRESHOLD) -> list[Announced]:

@@ -5,9 +5,9 @@ from types import ModuleType
 
 from crispgraph.core.arrays import Array, Namespace, relu
 from crispgraph.nn.convolution import Aggregate, convolve
-from crispgraph.skeleton.model.networks import paper, temporal
+from crispgraph.skeleton.model.networks import paired, paper, temporal
 
-ARCHITECTURES: dict[str, ModuleType] = {"paper": paper, "temporal": temporal}
+ARCHITECTURES: dict[str, ModuleType] = {"paper": paper, "temporal": temporal, "paired": paired}
 """Each has `describe`, `embed` and `embedding_shapes`."""
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from crispgraph.core.arrays import Array, Namespace
 
 NEGLIGIBLE = 1e-10
+FLATTEST = 0.03
 
 
 def squared_lengths(xp: Namespace, vectors: Array) -> Array:
@@ -27,6 +28,17 @@ def bones_and_size(
     fallback = NEGLIGIBLE * anatomy["size"]
     total = xp.sum(weighted * lengths, axis=(0, 1, 2)) + fallback * anatomy["size"]
     return bones, lengths, total / (xp.sum(weighted, axis=(0, 1, 2)) + fallback)
+
+
+def unstretching(xp: Namespace, chunks: Array, anatomy: Mapping[str, Array]) -> Array:
+    """The factors (coordinates, 1, 1, clips) that give each clip's bones the usual proportions."""
+    bones = chunks - xp.take(chunks, anatomy["parents"], axis=1)
+    weighted = bones * bones * anatomy["rigidity"][:, None, None]
+    squares = xp.sum(weighted, axis=(1, 2), keepdims=True) / chunks.shape[2]
+    usual = anatomy["proportions"][:, None, None, None]
+    # A skeleton that is flat along an axis must not have its noise blown up.
+    floor = FLATTEST**2 * xp.sum(squares, axis=0, keepdims=True) + NEGLIGIBLE * anatomy["size"]
+    return usual / xp.sqrt(squares + floor)
 
 
 def movement(xp: Namespace, chunks: Array, anatomy: Mapping[str, Array]) -> Array:

@@ -1,24 +1,36 @@
 """The default architecture: a graph convolution in each chunk, then a convolution over time."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from crispgraph.core.arrays import Array, Namespace, relu
-from crispgraph.skeleton.model.networks.geometry import bones_and_size, squared_lengths
+from crispgraph.skeleton.model.networks.geometry import (
+    bones_and_size,
+    squared_lengths,
+    unstretching,
+)
 
 TAPS = 3
 
 
 def describe(
-    xp: Namespace, chunks: Array, anatomy: Mapping[str, Array], steps: Array | None = None
+    xp: Namespace,
+    chunks: Array,
+    anatomy: Mapping[str, Array],
+    steps: Array | None = None,
+    more: Callable[[Namespace, Array], list[Array]] = lambda xp, chunks: [],
 ) -> Array:
     """The signal (joints, channels, chunks × clips), free of units and of place in the room.
 
     A joint's channels are its place in the pose, its bone's direction, its velocity and speed,
     and its distance to each anchor. Square roots keep small motions visible beside large ones.
-    `steps` are the velocities, if not the differences between the chunks.
+    `steps` are the velocities, if not the differences between the chunks, and `more` gives
+    further channels from the chunks in bones.
     """
     joints = chunks.shape[1]
+    if "proportions" in anatomy:
+        factors = unstretching(xp, chunks, anatomy)
+        chunks, steps = chunks * factors, None if steps is None else steps * factors
     bones, lengths, size = bones_and_size(xp, chunks, anatomy)
     chunks = chunks / size
     pose = chunks - xp.sum(chunks, axis=1, keepdims=True) / joints
@@ -34,7 +46,7 @@ def describe(
     to_anchors = pose[:, None, ...] - xp.take(pose, anatomy["anchors"], axis=1)[:, :, None, ...]
     distances = xp.sqrt(squared_lengths(xp, to_anchors))[0, ...]
 
-    parts = [pose, direction, steps / root_speed, root_speed, distances]
+    parts = [pose, direction, steps / root_speed, root_speed, distances, *more(xp, chunks)]
     signal = xp.concat([xp.permute_dims(part, (1, 0, 2, 3)) for part in parts], axis=1)
     return xp.reshape(signal, (joints, signal.shape[1], -1))
 
@@ -46,9 +58,13 @@ def mix_joints(xp: Namespace, weights: Mapping[str, Array], hidden: Array) -> Ar
 
 
 def embed(xp: Namespace, weights: Mapping[str, Array], hidden: Array, chunks: int) -> Array:
-    """Mix the joints, convolve over time with stride 2, and pool: each half's sum, and the peak."""
-    width = weights["mix"].shape[0]
-    poses = xp.reshape(mix_joints(xp, weights, hidden), (width, chunks, -1))
+    return over_time(xp, weights, mix_joints(xp, weights, hidden), chunks)
+
+
+def over_time(xp: Namespace, weights: Mapping[str, Array], poses: Array, chunks: int) -> Array:
+    """Convolve the poses' features with stride 2, and pool: each half's mean, and the peak."""
+    width = poses.shape[0]
+    poses = xp.reshape(poses, (width, chunks, -1))
 
     taps = xp.concat([poses[:, tap : chunks - 2 + tap : 2, :] for tap in range(TAPS)], axis=0)
     motions = weights["time"] @ xp.reshape(taps, (TAPS * width, -1)) + weights["time_bias"]

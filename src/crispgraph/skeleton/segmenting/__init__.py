@@ -1,0 +1,1 @@
+"""Labelling every frame of a whole recording, looking both ways."""
