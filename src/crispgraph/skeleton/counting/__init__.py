@@ -1,0 +1,1 @@
+"""Finding repetitions in a recording, with no training."""
