@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from crispgraph.shapes.matcher import ShapeMatcher
     from crispgraph.skeleton.body.layout import Layout
     from crispgraph.skeleton.classifier import SkeletonClassifier
+    from crispgraph.skeleton.counting.repetitions import Repetition, find_repetitions
     from crispgraph.skeleton.learning.recipes import RECIPES, Recipe
     from crispgraph.skeleton.recognizer import Recognizer
 
@@ -41,11 +42,13 @@ __all__ = [
     "NodeClassifier",
     "Recipe",
     "Recognizer",
+    "Repetition",
     "ShapeMatcher",
     "SkeletonClassifier",
     "Spectrum",
     "coarsen",
     "completion",
+    "find_repetitions",
     "load",
     "nn",
     "read_clip",
@@ -74,11 +77,13 @@ __getattr__ = lazy_attributes(
         "RECIPES": "skeleton.learning.recipes",
         "Recipe": "skeleton.learning.recipes",
         "Recognizer": "skeleton.recognizer",
+        "Repetition": "skeleton.counting.repetitions",
         "ShapeMatcher": "shapes.matcher",
         "SkeletonClassifier": "skeleton.classifier",
         "Spectrum": "core.spectrum",
         "coarsen": "graph.coarsening",
         "completion": "completion",
+        "find_repetitions": "skeleton.counting.repetitions",
         "load": "loading",
         "nn": "nn",
         "read_clip": "formats.skeletons.clips",

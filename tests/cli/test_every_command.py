@@ -21,6 +21,7 @@ CALLS = {
     "evaluate": "model.safetensors new_gestures --predictions scored-out.csv",
     "predict": "model.safetensors clip.csv -o out.csv",
     "stream": "model.safetensors session.npy --flush",
+    "count": "workout.npy -o count-out.csv",
     "inspect": "gestures --plot out.png",
     "export": "model.safetensors -o out.onnx",
     "store": "gestures -o out.clips",

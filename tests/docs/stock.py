@@ -24,6 +24,7 @@ def stock_gestures(folder):
     write_table(folder / "clip.csv", header, clip.reshape(len(clip), -1))
     session = synthetic_session(["wave"], seed=2)[0]
     np.save(folder / "session.npy", session)
+    np.save(folder / "workout.npy", synthetic_session(["grab"] * 3, seed=2)[0])
     (folder / "frames.jsonl").write_text("\n".join(map(json.dumps, session.tolist())))
 
 

@@ -9,7 +9,7 @@ from crispgraph.cli.graphs.commands import app as graph
 from crispgraph.cli.group import group_of, leave_to_the_leader
 from crispgraph.cli.meshes.commands import app as mesh
 from crispgraph.cli.ratings.commands import app as complete
-from crispgraph.cli.skeletons import demo, evaluate, export, predict, store, stream, train
+from crispgraph.cli.skeletons import count, demo, evaluate, export, predict, store, stream, train
 
 GROUPS = {"graph": graph, "mesh": mesh, "complete": complete}
 
@@ -22,6 +22,7 @@ app = group_of(
         evaluate.evaluate,
         predict.predict,
         stream.stream,
+        count.count,
         inspect.inspect,
         export.export,
         store.store,
@@ -31,6 +32,7 @@ app = group_of(
         "crispgraph train gestures -o model.safetensors",
         "crispgraph predict model.safetensors clip.csv",
         "my_tracker | crispgraph stream model.safetensors",
+        "crispgraph count workout.npy --plot workout.png",
     ],
     name="crispgraph",
     add_completion=False,

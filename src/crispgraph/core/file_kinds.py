@@ -56,6 +56,9 @@ CLASSES = FileKind("a table of predicted classes", rb"(path|id),label," + _SHARE
 SCORED_CLIPS = FileKind(
     "a table of scored clips", rb"path,subject,label,predicted,correct," + _SHARES
 )
+REPETITIONS = FileKind(
+    "a table of repetitions", rb"path,label,start,end,start_time,end_time,duration,range_of_motion,"
+)
 RECOMMENDATIONS = FileKind("a table of recommendations", rb"user,rank,item,rating\r?\n")
 # Users' ratings, edges and landmarks have these two headers as well, so the rows count too:
 # a prediction has six digits, and a map has a row for each vertex in turn.

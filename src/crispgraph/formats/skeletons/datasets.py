@@ -17,6 +17,7 @@ from crispgraph.formats.skeletons.cutting import (
     usual_window,
 )
 from crispgraph.formats.skeletons.folders import label_from_name
+from crispgraph.formats.skeletons.gaps import numbers_in_marks
 from crispgraph.formats.skeletons.loading import Loading
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions, listed
 from crispgraph.formats.skeletons.store import is_store, read_store
@@ -93,7 +94,8 @@ def read_unlabelled(
     found = loading.log.each(loading.unlabelled_entries, files)
     takes = loading.load([entry for entries in found for entry in entries], progress, whole)
     loading.finish(takes)
-    return replace(_dataset(takes, loading), labels=[""] * len(takes))
+    numbers = list(map(numbers_in_marks, takes)) if whole else None
+    return replace(_dataset(takes, loading), labels=[""] * len(takes), frame_numbers=numbers)
 
 
 def read_untrimmed(

@@ -36,6 +36,17 @@ def fill_gaps(take: Take) -> None:
     )
 
 
+def numbers_in_marks(take: Take) -> np.ndarray:
+    """The number by which a mark would name each row."""
+    rows = np.arange(len(take.values))
+    if take.frame_numbers is not None:
+        return take.frame_numbers
+    places = None if take.file_numbers is None else _places(take.file_numbers)
+    if places is None or len(places) == len(rows):
+        return rows
+    return np.interp(rows, places, np.arange(len(places)))
+
+
 def _places(numbers: np.ndarray) -> np.ndarray | None:
     """Each frame's row among the skipped ones, or None if none is skipped.
 

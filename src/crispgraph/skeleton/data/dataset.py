@@ -9,7 +9,7 @@ import numpy as np
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.data.stored_clips import StoredClips
 
-_PER_CLIP = ("clips", "labels", "sources", "subjects", "times", "splits")
+_PER_CLIP = ("clips", "labels", "sources", "subjects", "times", "splits", "frame_numbers")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Dataset:
         notes: what was left out or assumed in reading, for the user to see.
         reading: the options that read further files the same way, as JSON-safe values.
         recordings: for untrimmed data, all the whole recordings. Those of a store stay on disk.
+        frame_numbers: for clips read whole, what a manifest calls each frame.
     """
 
     clips: list[np.ndarray] | StoredClips
@@ -42,6 +43,7 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
     reading: dict[str, Any] = field(default_factory=dict)
     recordings: Sequence["Recording"] = field(default_factory=list)
+    frame_numbers: list[np.ndarray] | None = None
 
     def select(self, indices: Iterable[int]) -> "Dataset":
         """The clips at these positions, in this order."""
