@@ -22,6 +22,7 @@ CALLS = {
     "predict": "model.safetensors clip.csv -o out.csv",
     "stream": "model.safetensors session.npy --flush",
     "segment": "model.safetensors session.npy -o bouts-out.csv",
+    "count": "workout.npy -o count-out.csv",
     "inspect": "gestures --plot out.png",
     "export": "model.safetensors -o out.onnx",
     "store": "gestures -o out.clips",

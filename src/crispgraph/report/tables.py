@@ -2,12 +2,16 @@
 
 import csv
 import io
+import math
 import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import MANIFEST, FileKind, sealed
 from crispgraph.core.writing import PathLike, write_atomically
 from crispgraph.skeleton.data.dataset import Dataset, Span
@@ -33,14 +37,23 @@ def write_manifest(
         marks: for each row, the position of a clip of `data`, a span of it, and the further cells.
     """
     folder, rows = Path(path).resolve().parent, []
-    for number, (label, *ends), cells in marks:
-        numbers = data.frame_numbers[number] if data.frame_numbers else None
-        ends = ends if numbers is None else [int(numbers[row]) for row in ends]
-        relative = os.path.relpath(Path(data.sources[number]).resolve(), folder)
-        rows.append([Path(relative).as_posix(), str(label), *ends, *cells, ""])
+    numbers = data.frame_numbers or [np.arange(len(clip)) for clip in data.clips]
+    for clip, (label, start, end), cells in marks:
+        ends = math.ceil(numbers[clip][start]), math.floor(numbers[clip][end])
+        rows.append([_listed(data.sources[clip], folder), str(label), *ends, *cells, ""])
     table = _encoded([["path", "label", "start", "end", *more, "checksum"], *rows])
     # With no row, a last cell stands in the header.
     write_atomically(path, sealed(table.removesuffix(b"\r\n") + b"_" * (not rows)), MANIFEST)
+
+
+def _listed(source: str, folder: Path) -> str:
+    if not Path(source).exists():
+        raise InputError(
+            f"{source} is one of several clips in a file, so a manifest cannot name it. "
+            "Use --json instead of -o, or save each recording in a file of its own."
+        )
+    path = Path(os.path.relpath(Path(source).resolve(), folder)).as_posix()
+    return "./" * (path[0] in "-+=@") + path  # which a spreadsheet would take for a formula
 
 
 def _encoded(rows: Iterable[Iterable[Any]]) -> bytes:

@@ -29,7 +29,7 @@ class Dataset:
         notes: what was left out or assumed in reading, for the user to see.
         reading: the options that read further files the same way, as JSON-safe values.
         recordings: for untrimmed data, all the whole recordings. Those of a store stay on disk.
-        frame_numbers: those that an unlabelled clip's file gives its frames, if it does.
+        frame_numbers: for clips read whole, what a manifest calls each frame.
     """
 
     clips: list[np.ndarray] | StoredClips
@@ -43,7 +43,7 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
     reading: dict[str, Any] = field(default_factory=dict)
     recordings: Sequence["Recording"] = field(default_factory=list)
-    frame_numbers: list[np.ndarray | None] | None = None
+    frame_numbers: list[np.ndarray] | None = None
 
     def select(self, indices: Iterable[int]) -> "Dataset":
         """The clips at these positions, in this order."""
