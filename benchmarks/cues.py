@@ -16,7 +16,7 @@ from benchmarks.peers.convolutional import Convolutional
 from benchmarks.protocols import skeletons
 
 CLIPS_ONLY = replace(cg.RECIPES["default"], spotter_width=0)
-# The same scene in another picture, taking the set's own to be 4:3. MediaPipe's z is scaled as x is.
+# The same scene in another picture, if the set's own is 4:3. MediaPipe's z is scaled as x is.
 PICTURES = {"as recorded": 1, "16:9": 3 / 4, "9:16": 64 / 27}
 
 

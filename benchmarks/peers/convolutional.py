@@ -8,7 +8,7 @@ FRAMES, STEPS, BATCH = 24, 4000, 64
 
 
 def described(clip):
-    """(frames, 2 hands, 66): each hand's shape in its own size, its wrist's path, and if it shows."""
+    """(frames, 2, 66): each hand's shape in its own size, its wrist's path, and if it shows."""
     hands = np.asarray(clip).reshape(len(clip), 2, 21, 3)
     shown = np.flatnonzero(np.isfinite(hands).any(axis=(1, 2, 3)))
     hands = hands[shown[np.linspace(0, len(shown) - 1, FRAMES).round().astype(int)]]

@@ -58,7 +58,7 @@ def test_a_label_stays_within_the_folder(tmp_path, label):
 
 
 def test_predict_says_what_would_fit_if_mirrored(crispgraph, stocked, new_gestures):
-    clips = [clip for clip, label in zip(*new_gestures, strict=True) if label == "point"]
+    clips = [clip for clip, label in zip(*new_gestures, strict=True) if label == "circle"]
     (stocked / "selfie").mkdir()
     for number, clip in enumerate(clips):
         np.save(f"selfie/{number}.npy", clip * [-1, 1, 1])

@@ -130,6 +130,8 @@ class Recognizer(ClipModel):
     def cues_(self) -> dict[str, list[Any]]:
         """Those of speed, size and place that it uses, with the classes that each tells apart."""
         found = {name: self.cues.classes_of(name) for name in CUES} if self.cues else {}
+        if self.network.anatomy.scale is not None:
+            found["size"] = np.ones(len(self.classes_), bool)
         return {name: self.classes_[own].tolist() for name, own in found.items() if own.any()}
 
     def facts(self) -> dict[str, Any]:

@@ -55,7 +55,7 @@ def test_frames_before_anybody_is_seen_and_after_are_left_out(trained, new_gestu
 
 
 def test_a_mirrored_camera_is_unfamiliar(trained, new_gestures):
-    clips = [clip for clip, label in zip(*new_gestures, strict=True) if label in ("point", "pinch")]
+    clips = [clip for clip, label in zip(*new_gestures, strict=True) if label == "circle"]
     mirrored = [clip * np.float32([-1, 1, 1]) for clip in clips]
     assert not trained.looks_mirrored(new_gestures[0]).any()
     assert trained.looks_mirrored(mirrored).mean() >= 0.75

@@ -33,13 +33,10 @@ def test_decoding_finds_the_best_of_all_labellings(seed):
 
     def merit(labels):
         switches = np.flatnonzero(np.diff(labels)) + 1
-        return (
-            np.log(shares[range(6), labels] + 1e-3).sum()
-            + (edges[switches] - decoding.SWITCH_COST).sum()
-        )
+        return np.log(shares[range(6), labels] + 1e-3).sum() + (edges[switches] - 1).sum()
 
     pieces = [sightings.Sightings(shares[rows], edges[rows]) for rows in (slice(4), slice(4, 6))]
-    stints = decoding.decode(pieces, np.zeros(3, bool))
+    stints = decoding.decode(pieces, np.zeros(3, bool), 1)
     found = [one.target for one in stints for _ in range(one.start, one.stop)]
     assert merit(found) == pytest.approx(max(map(merit, itertools.product(range(3), repeat=6))))
 
@@ -47,8 +44,11 @@ def test_decoding_finds_the_best_of_all_labellings(seed):
 def test_an_edge_parts_two_gestures_but_not_a_lasting_class():
     edges = np.float32([-5, -5, -5, 3, 4, 3, -5, -5])
     piece = sightings.Sightings(np.tile(np.float32([0.9, 0.1]), (8, 1)), edges)
-    assert [one[:3] for one in decoding.decode([piece], np.array([1, 0]))] == [(0, 0, 4), (0, 4, 8)]
-    assert [one[:3] for one in decoding.decode([piece], np.array([0, 0]))] == [(0, 0, 8)]
+    assert [one[:3] for one in decoding.decode([piece], np.array([1, 0]), 1)] == [
+        (0, 0, 4),
+        (0, 4, 8),
+    ]
+    assert [one[:3] for one in decoding.decode([piece], np.array([0, 0]), 1)] == [(0, 0, 8)]
 
 
 def test_hindsight_is_the_same_in_numpy_as_in_training(trained):
@@ -60,7 +60,7 @@ def test_hindsight_is_the_same_in_numpy_as_in_training(trained):
         {n: torch.tensor(a) for n, a in w.items()} for w in (spotter.weights, spotter.hindsight)
     )
     logits, edges = look_back(xp, later, spot(xp, own, features, remember_all), remember_all)
-    found = sightings._both_ways(model, spotter, poses)
+    found = sightings._both_ways(model, replace(spotter, is_always_on=True), poses)
     np.testing.assert_allclose(found.classes, logits[:, 0].softmax(1), atol=1e-4)
     np.testing.assert_allclose(found.edges, edges[:, 0], atol=1e-3)
 

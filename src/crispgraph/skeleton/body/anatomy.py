@@ -24,6 +24,7 @@ class Anatomy:
         size: the usual length of a bone, of shape (1,).
         proportions: if the coordinates are fractions of a picture, whose shape may change: the
             bones' usual extent along each axis, to which every clip is stretched.
+        scale: if sizes are a cue: the length in which all is measured, in place of a clip's bones.
         trims: whether a clip's first and last frames are left out where nobody is seen.
     """
 
@@ -33,6 +34,7 @@ class Anatomy:
     rigidity: np.ndarray
     size: np.ndarray
     proportions: np.ndarray | None = None
+    scale: np.ndarray | None = None
     trims: bool = False
 
     def arrays(self) -> dict[str, np.ndarray]:

@@ -22,6 +22,8 @@ MOST_COMPARED = 1500
 ALIKE, SELDOM = 0.3, 0.1
 # The chance that any of the cues tried, if no better than the shapes, would make so few mistakes.
 FLUKE = 0.03
+# The spread of the log of the size.
+SAME_SCALE = 0.2
 _RIDGE = 0.01
 # In the units of `cue_values`: nobody repeats a duration, a size or a place more exactly.
 _LEAST_SPREAD = 0.05
@@ -78,6 +80,13 @@ class CueTrials:
                 fluke = bdtr(errors, len(pair), min(mistaken[first, second], 0.5))
                 links[name][first, second] = errors <= SELDOM * len(pair) and fluke <= most_fluke
         return _fitted(links, mistaken, values, targets) if np.any([*links.values()]) else None
+
+    def share_a_scale(self) -> bool:
+        """Whether sittings agree in size, as they do under one camera."""
+        rows = self._sample(np.arange(len(self.targets)))
+        sizes, sittings = self.values(rows)[CUES["size"]][0], self.sittings[rows]
+        usual = [np.median(sizes[sittings == one]) for one in np.unique(sittings)]
+        return self.choices.get("size", bool(np.std(usual) < SAME_SCALE))
 
     def _sample(self, rows: np.ndarray) -> np.ndarray:
         members = members_of(self.targets[rows])

@@ -41,6 +41,7 @@ class SpotterTrainer:
         footage: Footage,
         model: ClipModel,
         held: np.ndarray,
+        paced: np.ndarray,
         symmetries: list[Symmetry],
         recipe: Recipe,
         seed: int,
@@ -55,7 +56,6 @@ class SpotterTrainer:
         timed = lengths[~lasting] if not lasting.all() else np.array([model.window or 30.0])
         tick = _tick_for(timed, footage.rate or ASSUMED_FRAME_RATE)
         lasting = lasting | footage.bouts | footage.is_tiled | (lengths > LONGEST_GESTURE * tick)
-        paced = footage.bouts | (model.cues.classes_of("speed") if model.cues else False)
         self.cast = Cast(held, lasting, silent, paced, tick, symmetries)
         self.step_gain = float(np.median(timed)) / recipe.chunks / tick
         self.power = _power_for(_USUAL_SCORE)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from crispgraph.core.groups import members_of
 from crispgraph.skeleton.body.anatomy import Anatomy
 from crispgraph.skeleton.body.bones import link_costs
 from crispgraph.skeleton.body.layout import Layout
@@ -11,6 +12,8 @@ from crispgraph.skeleton.learning.chunk_cache import ChunkCache
 from crispgraph.skeleton.model.mirror import opposite_joints
 
 COMPARED_CLIPS = 1500
+# The length of the mean of a bone's directions, which is 1 if they all agree.
+_AIMLESS, _FEWEST_HEADINGS = 0.5, 10
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,17 @@ def find_symmetries(
             classes = _borne_out(Symmetry(order, matrix, every_class), grids, targets)
             found.append(Symmetry(order, matrix, classes))
     return [symmetry for symmetry in found if symmetry.classes.any()]
+
+
+def face_any_way(chunks: ChunkCache, targets: np.ndarray, anatomy: Anatomy) -> bool:
+    """Whether no bone has a usual direction in any class, as for animals seen from above."""
+    if chunks.shape[3] != 2:
+        return False
+    poses = chunks.gather(lambda means: means[:, chunks.shape[1] // 2])
+    bones = poses - poses[:, anatomy.parents]
+    headings = bones / (np.linalg.norm(bones, axis=2, keepdims=True) + 1e-3 * anatomy.size)
+    usual = [np.linalg.norm(headings[own].mean(axis=0), axis=1) for own in members_of(targets)]
+    return bool(min(np.bincount(targets)) >= _FEWEST_HEADINGS and np.max(usual) < _AIMLESS)
 
 
 def _mirror(poses: np.ndarray, anatomy: Anatomy, layout: Layout, classes: np.ndarray) -> Symmetry:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -18,7 +18,7 @@ from crispgraph.skeleton.learning.calibration import best_sharpness
 from crispgraph.skeleton.learning.chunk_cache import ChunkCache
 from crispgraph.skeleton.learning.footage import Footage
 from crispgraph.skeleton.learning.recipes import Recipe
-from crispgraph.skeleton.learning.symmetry import find_symmetries
+from crispgraph.skeleton.learning.symmetry import face_any_way, find_symmetries
 from crispgraph.skeleton.learning.trainable import TrainableNetwork
 from crispgraph.skeleton.learning.windows import Batch, Windows
 from crispgraph.skeleton.model.network import CLIPS_AT_ONCE, Network, joined
@@ -88,11 +88,19 @@ class Trainer:
         self.lengths, self.times = np.array([len(clip) for clip in clips]), times
         self.windows, self.symmetries = None, []
         if recipe.variation:
+            if face_any_way(self.chunks, targets, self.anatomy):
+                self.recipe = recipe = replace(
+                    recipe, variation=replace(recipe.variation, turn=180)
+                )
             grids = ChunkCache(clips, self.anatomy, GRID_TIMES, name, centred=True)
             self.symmetries = find_symmetries(grids, targets, self.anatomy, layout, mirror)
             self.windows = Windows(
                 grids, targets, self.held, self.anatomy, self.symmetries, recipe, self.generator
             )
+
+    def keep_scale(self) -> None:
+        """Let the network see sizes, distances and speeds as they are."""
+        self.anatomy = replace(self.anatomy, scale=self.anatomy.size, proportions=None)
 
     def steps(self, held_out: np.ndarray) -> tuple[int, int]:
         """Those of the rehearsal, which may be none, and those of the run on all clips."""

@@ -41,6 +41,8 @@ def learn(
     recipe, steps = trainer.recipe, trainer.steps(held_out)
     first, second = (math.ceil(part * recipe.spotting * recipe.has_spotter) for part in steps)
     tally = Tally(progress, sum(steps) + first + second)
+    if footage.bouts.mean() >= 0.5 and trials.share_a_scale():
+        trainer.keep_scale()  # one pose of an animal says little about its size
     rehearsal, finished = trainer.run(held_out, footage, tally)
     losses = ({"rehearsal": rehearsal.losses} if rehearsal else {}) | {"all clips": finished.losses}
     everything, early, probabilities = np.arange(len(held_out)), None, None
@@ -54,8 +56,10 @@ def learn(
         return Learned(model, None, probabilities, None, losses)
 
     footage, loop = replace(footage, rate=model.profile.frame_rate), partial(trainer.loop, tally)
+    paced = footage.bouts & trials.choices.get("speed", True)
+    paced |= model.cues.classes_of("speed") if model.cues else False
     live = SpotterTrainer(
-        footage, model, trainer.held, trainer.symmetries, recipe, seed, trainer.device
+        footage, model, trainer.held, paced, trainer.symmetries, recipe, seed, trainer.device
     )
     if early:
         live.learn(early, everything[~held_out], first, loop)

@@ -13,7 +13,7 @@ LEAST_MOVEMENT = 0.5
 # The probability that a clip is a gesture at all.
 LEAST_GESTURE = 0.2
 # A mirror image must fit so well, and so many times better than the clip does.
-MIRROR_FIT, MIRROR_GAIN = 0.5, 1.4
+MIRROR_FIT, MIRROR_GAIN = 0.4, 1.3
 # Fewer frames than this look like noise, however smooth the movement.
 _FRAMES_FOR_NOISE = 8
 

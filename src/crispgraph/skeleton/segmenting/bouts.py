@@ -18,7 +18,8 @@ from crispgraph.skeleton.segmenting.sightings import sightings
 _FRAMES_AT_ONCE = 4096
 # A bout of an ethogram outlasts a tracker's lapse of so many seconds.
 _LAPSE_IF_ALWAYS_ON = 5.0
-GAIN = 1.0
+# In log probability. Behaviours pass into each other gradually, and would else flicker.
+_EDGE_COST, _EDGE_COST_IF_ALWAYS_ON = 0.25, 3.0
 
 
 class Bout(NamedTuple):
@@ -71,7 +72,8 @@ def _proposed(
     last = places[-1] / (len(places) - 1) if len(places) > 1 else 1
     bounds = np.append(places, places[-1] + last) / spotter.tick
     pieces = sightings(detector.model, spotter, frames, bounds, name)
-    stints = decode(pieces, np.append(detector.lasting == 0, False))
+    cost = _EDGE_COST_IF_ALWAYS_ON if spotter.is_always_on else _EDGE_COST
+    stints = decode(pieces, np.append(detector.lasting == 0, False), cost)
     rows = np.searchsorted(bounds[:-1], [one.start - 1e-6 for one in stints]).tolist()
     for stint, start, stop in zip(stints, rows, [*rows[1:], len(frames)], strict=True):
         if start < stop and stint.target < len(detector.labels):
@@ -94,7 +96,7 @@ def _checked(
         return []
     looks, votes = model.looks(clips), np.array([one.votes[:-1] for one in kept])
     label, score = agreed(np, detector, votes, looks)
-    confidence = np.minimum(GAIN * score * votes.sum(axis=1, keepdims=True), 1) ** detector.power
+    confidence = np.minimum(score * votes.sum(axis=1, keepdims=True), 1) ** detector.power
     is_lively = looks.movement >= LEAST_MOVEMENT * label @ detector.least_movement[:, None]
     return [
         Bout(int(label[at].argmax()), kept[at].start, kept[at].stop - 1, float(confidence[at, 0]))

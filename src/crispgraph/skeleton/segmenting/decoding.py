@@ -7,8 +7,6 @@ import numpy as np
 
 from crispgraph.skeleton.segmenting.sightings import Sightings
 
-# In log probability: what it costs to start a bout where an edge is as likely as not.
-SWITCH_COST = 1.0
 _FAINT = 1e-3
 
 
@@ -21,17 +19,18 @@ class Stint(NamedTuple):
     votes: np.ndarray
 
 
-def decode(pieces: Iterable[Sightings], may_repeat: np.ndarray) -> list[Stint]:
+def decode(pieces: Iterable[Sightings], may_repeat: np.ndarray, cost: float) -> list[Stint]:
     """The cover of all ticks with the most log probability, less the cost of its edges.
 
     Args:
         may_repeat: for each class and for none, whether an edge can part two bouts of it.
+        cost: of starting a bout where an edge is as likely as not.
     """
     scores, began = np.zeros(len(may_repeat), np.float32), np.zeros(len(may_repeat), np.int32)
     leaders, votes, tick = [], [], 0
     for classes, edges in pieces:
         best = np.empty((len(edges), 2), np.int32)
-        gains = np.where(_peaks(edges), edges, np.minimum(edges, 0)) - SWITCH_COST
+        gains = np.where(_peaks(edges), edges, np.minimum(edges, 0)) - cost
         scores, top = scores - scores.max(), np.float32(0)
         for own, evidence, gain in zip(best, np.log(classes + _FAINT), gains, strict=True):
             began[scores < top + gain] = tick

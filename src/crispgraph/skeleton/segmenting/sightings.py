@@ -8,11 +8,13 @@ import numpy as np
 from crispgraph.skeleton.model.clip_model import ClipModel
 from crispgraph.skeleton.model.mending import mended
 from crispgraph.skeleton.model.networks.forward import softmax
-from crispgraph.skeleton.model.spotter import Spotter, look_back, spot
+from crispgraph.skeleton.model.spotter import Outputs, Spotter, look_back, spot
 
 # In ticks. The spotter has learned to remember no further than the context.
 _PIECE, _CONTEXT = 448, 64
 _PIECES_AT_ONCE, _POSES_AT_ONCE = 16, 192
+# A gesture is best known at its end, which is plainly seen for about so many ticks.
+_RECALLED_SHARE, _TICKS_AT_AN_END = 0.4, 3
 
 
 class Sightings(NamedTuple):
@@ -61,7 +63,25 @@ def _both_ways(model: ClipModel, spotter: Spotter, poses: np.ndarray) -> Sightin
     features = [model.forward.pose_features(poses[rows], steps[rows]) for rows in blocks]
     found = spot(np, spotter.weights, np.concatenate(features), _remember)
     logits, edges = look_back(np, spotter.hindsight, found, _remember)
-    return Sightings(softmax(np, logits, axis=1), edges)
+    classes = softmax(np, logits, axis=1)
+    if not spotter.is_always_on:
+        classes += _RECALLED_SHARE * (_recalled(found) - classes)
+    return Sightings(classes, edges)
+
+
+def _recalled(found: Outputs) -> np.ndarray:
+    """What the ticks that see a gesture's end say of the ticks that it spanned."""
+    shares, ticks = softmax(np, found.logits, axis=1), len(found.logits)
+    shares = shares[:, :-1] * (1 + np.tanh(found.ended / 2)) / 2 / _TICKS_AT_AN_END
+    now = np.arange(1, ticks + 1)
+    starts = (now - np.exp(found.log_since[:, 0].clip(0, 10))).round().clip(0, ticks).astype(int)
+    stops = np.maximum((now - found.ago[:, 0]).round().clip(0, ticks).astype(int), starts)
+    changes = np.zeros((ticks + 1, shares.shape[1]), np.float32)
+    np.add.at(changes, starts, shares)
+    np.add.at(changes, stops, -shares)
+    votes = changes.cumsum(axis=0)[:-1].clip(0)
+    total = votes.sum(axis=1, keepdims=True)
+    return np.hstack([votes, (1 - total).clip(0)]) / np.maximum(total, 1)
 
 
 def _remember(layer: int, gates: np.ndarray, offers: np.ndarray) -> np.ndarray:

@@ -32,6 +32,7 @@ def describe(
         factors = unstretching(xp, chunks, anatomy)
         chunks, steps = chunks * factors, None if steps is None else steps * factors
     bones, lengths, size = bones_and_size(xp, chunks, anatomy)
+    size = anatomy.get("scale", size)
     chunks = chunks / size
     pose = chunks - xp.sum(chunks, axis=1, keepdims=True) / joints
     direction = bones / (lengths + 0.05 * size)
