@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from crispgraph.skeleton.data.clip import times_of
-from crispgraph.skeleton.data.clips import checked_times
+from crispgraph.skeleton.data.clips import LARGEST_COORDINATE, check_values, checked_times
 from crispgraph.skeleton.data.dataset import Span
 from crispgraph.skeleton.live.detector import Detector
 from crispgraph.skeleton.live.stream import Event
@@ -32,6 +32,8 @@ class Segmentation:
     @classmethod
     def of(cls, detector: Detector, given: Any, times: Any, name: str) -> "Segmentation":
         [frames] = detector.model.intake.arrange([given], lambda _: name)
+        if max(np.fmax.reduce(frames, None), -np.fmin.reduce(frames, None)) > LARGEST_COORDINATE:
+            check_values([frames], lambda _: name)
         clock = times_of(given) if times is None else times
         if clock is None:
             clock = np.arange(len(frames))
