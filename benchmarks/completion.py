@@ -17,7 +17,8 @@ from scipy import sparse
 import crispgraph as cg
 from benchmarks.harness import one_thread, print_table, stored
 from crispgraph.completion.biases import fit_biases
-from crispgraph.completion.fitting import indexed, limits_of
+from crispgraph.completion.indexing import indexed
+from crispgraph.completion.rating_model import limits_of
 from crispgraph.completion.selection import Validation
 
 # The file, and its graphs of rows and of columns.

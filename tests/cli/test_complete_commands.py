@@ -58,6 +58,11 @@ def test_train_evaluate_predict_recommend(crispgraph):
     best = json.loads(crispgraph("complete", "recommend", TRAIN[4], "007", "-n", 3, "--json").out)
     assert [(row["item"], row["rating"]) for row in best] == model.recommend("007", 3)
 
+    best = crispgraph("complete", "recommend", TRAIN[4], "007", "--by-rating", "--json").out
+    assert [(r["item"], r["rating"]) for r in json.loads(best)] == model.recommend(
+        "007", by="rating"
+    )
+
     assert not crispgraph("complete", "recommend", TRAIN[4], "-n", 99, "-o", "all.csv").out
     with Path("all.csv").open() as file:
         rows = list(csv.DictReader(file))
@@ -67,6 +72,36 @@ def test_train_evaluate_predict_recommend(crispgraph):
 def test_the_summary_names_the_baselines(crispgraph):
     out = crispgraph(*TRAIN, "--user-graph", "friends.csv").out
     assert all(words in out for words in ("without graphs", "biases alone", "friends.csv: "))
+    assert "nDCG@10" in out and "most popular" in out
+
+
+def test_clicks_in_three_spellings_give_one_model(crispgraph):
+    random = np.random.default_rng(0)
+    ratings = cg.read_ratings("train.csv")
+    pairs = [f"{user},{item}" for user, item, value in zip(*ratings, strict=True) if value]
+    lists = set()
+    for header, ends in {
+        "": [""] * len(pairs),
+        ",rating": [",1"] * len(pairs),
+        ",timestamp": [f",{time}" for time in random.integers(10**9, 2 * 10**9, len(pairs))],
+    }.items():
+        rows = map("".join, zip(pairs, ends, strict=True))
+        Path("train.csv").write_text("\n".join([f"user,item{header}", *rows]))
+        trained = crispgraph(*TRAIN, "--user-graph", "friends.csv")
+        assert "counts as a click" in trained.err and "RMSE" not in trained.out
+        assert ("latest" in trained.out) == (header == ",timestamp")
+        lists.add(crispgraph("complete", "recommend", TRAIN[4]).out)
+    assert len(lists) == 1
+
+    def films(*words):
+        out = crispgraph("complete", "recommend", TRAIN[4], "-n", 3, "--json", *words).out
+        return {int(row["item"].replace("=1+1", "film 0")[5:]) % 2 for row in json.loads(out)}
+
+    assert films("--liked", "film 1", "--liked", "film 3", "--liked", "film 5") == {1}
+    assert films("new") == films("--liked", "film 2", "--liked", "film 4") == {0}
+    recommend = "complete", "recommend", TRAIN[4]
+    assert "from clicks" in crispgraph(*recommend, "--by-rating", status=2).err
+    assert "new user" in crispgraph(*recommend, "001", "--liked", "film 1", status=2).err
 
 
 def test_mistakes_lose_nothing(crispgraph):

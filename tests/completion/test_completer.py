@@ -133,11 +133,11 @@ def test_a_stranger_gets_about_the_average(data, model):
     assert model.predict([], []).shape == (0,)
 
 
-def test_recommendations_are_the_best_unrated(data, model, monkeypatch):
-    monkeypatch.setattr("crispgraph.completion.fitted._BLOCK_SCORES", 500)
+def test_recommendations_by_rating_are_the_best_unrated(data, model, monkeypatch):
+    monkeypatch.setattr("crispgraph.completion.ranking.ranker._BLOCK_SCORES", 500)
     scores = everything(model)
     scores[data.ratings[:2]] = -np.inf
-    for row, ranking in enumerate(model.recommend(model.rows_, 5)):
+    for row, ranking in enumerate(model.recommend(model.rows_, 5, by="rating")):
         columns, ratings = zip(*ranking, strict=True)
         np.testing.assert_allclose(ratings, np.sort(scores[row])[:-6:-1], atol=1e-5)
         np.testing.assert_array_equal(ratings, scores[row, columns])
@@ -159,6 +159,8 @@ def test_any_few_ratings_give_a_model_within_their_range(tmp_path_factory, tripl
     model = cg.MatrixCompleter(rank, sweeps).fit((rows, columns, values))
     found = everything(model)
     assert min(values) <= found.min() and found.max() <= max(values)
+    listed = [column for column, _ in model.recommend(rows[0])]
+    assert sorted(listed) == sorted({*columns} - {c for r, c, _ in triples if r == rows[0]})
     model.save(path := tmp_path_factory.mktemp("few") / "model.safetensors")
     np.testing.assert_array_equal(everything(cg.load(path)), found)
 
@@ -167,15 +169,20 @@ def test_a_saved_model_is_the_same_and_opens_with_numpy_alone(model, tmp_path):
     model.save(path := tmp_path / "model.safetensors")
     opened = cg.load(path)
     assert opened.recommend([0, 5]) == model.recommend([0, 5])
+    assert opened.recommend_from([3, 4], [5, 1]) == model.recommend_from([3, 4], [5, 1])
     assert (opened.strengths_, opened.validation_) == (model.strengths_, model.validation_)
     program = (
-        "import sys, crispgraph as cg; cg.load(sys.argv[1]).recommend(0);"
+        "import sys, crispgraph as cg; m = cg.load(sys.argv[1]);"
+        "m.recommend(0), m.recommend_from([1, 2]);"
         "assert not {'torch', 'sklearn', 'scipy', 'numba'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program, path], check=True)
 
 
-@pytest.mark.parametrize("name", ["rated", "counts", "row.ids", "column.table"])
+@pytest.mark.parametrize(
+    "name",
+    ["rated", "counts", "row.ids", "column.table", "ranking.axes", "newcomers.links.columns"],
+)
 def test_a_damaged_model_is_refused(model, tmp_path, name):
     model.save(path := tmp_path / "model.safetensors")
     file = ModelFile.read(path)
@@ -206,6 +213,9 @@ PAIR = ([0, 1], [0, 1], [1, 2])
         ((["a", np.nan], [0, 1], [1, 2]), {}, "nan is not an id"),
         (([0.5, 1], [0, 1], [1, 2]), {}, "0.5 is not an id"),
         (np.ones((3, 3)), {}, "NaN where"),
+        (PAIR, {"times": [1]}, "one time for each"),
+        (PAIR, {"times": [1, np.nan]}, "none missing"),
+        (PAIR, {"times": ["noon", "dusk"]}, "not a number or a date"),
         (PAIR, {"row_graph": np.ones((1, 1))}, "describes rows 0 to 0"),
         (sparse.eye_array(2), {"column_graph": np.ones((3, 3))}, "have columns 0 to 1"),
         ((["a", "b"], *PAIR[1:]), {"row_graph": np.ones((2, 2))}, "has no names"),
@@ -234,3 +244,9 @@ def test_mistakes_in_use(model):
         cg.MatrixCompleter().predict(0, 0)
     with pytest.raises(cg.InputError, match="one column for each row"):
         model.predict([0, 1], [0, 1, 2])
+    with pytest.raises(cg.InputError, match="not by 'stars'"):
+        model.recommend(0, by="stars")
+    with pytest.raises(cg.InputError, match="knows none of these"):
+        model.recommend_from(["Alien"])
+    with pytest.raises(cg.InputError, match="one finite rating for each"):
+        model.recommend_from([1, 2], [5])

@@ -10,8 +10,8 @@ import crispgraph as cg
 from crispgraph.completion.biases import fit_biases
 from crispgraph.completion.entries import Entries
 from crispgraph.completion.factors import Factors, compressed
-from crispgraph.completion.kernels import draw_effects, draw_field, draw_nodes
-from crispgraph.completion.sampler import FIELD_RIDGE, Field, csr_rows
+from crispgraph.completion.kernels import csr_rows, draw_effects, draw_field, draw_nodes
+from crispgraph.completion.sampler import FIELD_RIDGE, Field
 from crispgraph.completion.selection import climb
 
 widths = pytest.mark.parametrize("width", [1, 5, 16, 31, 32, 33, 70])
@@ -59,7 +59,9 @@ def test_without_noise_the_effects_reach_the_ridge_solution(width, ratings, norm
     scales, ridges, targets = abs(normal(12)) / 2, 1 + abs(normal(width)), normal(12, width)
     effects, residuals = np.zeros((6, width), np.float32), targets.copy()
     for _ in range(200):
-        draw_effects(csr_rows(ratings), scales, ridges, 0 * effects, effects, residuals)
+        draw_effects(
+            csr_rows(ratings), scales, ridges, 0 * effects, effects, residuals, normal(2, width)
+        )
     design = (ratings.toarray().T != 0) * scales[:, None].astype(float)
     np.testing.assert_allclose(residuals, targets - design @ effects, atol=1e-4)
     np.testing.assert_allclose(design.T @ residuals, ridges * effects, atol=1e-4)
@@ -72,9 +74,8 @@ def test_a_field_has_the_posterior_of_its_dirichlet_energy(random, normal):
     targets = np.array([3, 9, -2, 1, 5], np.float32)
     residuals = targets[:, None].repeat(width, axis=1)
     for _ in range(60):
-        energy = draw_field(
-            field.edges, field.diagonal, seen, normal(5, width), field.values, residuals
-        )
+        given, energy = (field.edges, field.diagonal, seen, normal(5, width)), np.zeros(width)
+        draw_field(*given, field.values, residuals, normal(2, width), energy)
     ridge = FIELD_RIDGE / strength**2
     expected = graph.dirichlet_energy(field.values) + ridge * (field.values**2).sum(axis=0)
     np.testing.assert_allclose(energy, expected / strength, atol=1e-3)

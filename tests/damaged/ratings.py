@@ -19,6 +19,7 @@ def samples():
     ratings = {
         "ratings.csv": "user,item,rating\nann,10,4.5\nbob,10,0\nann,11,3\n",
         "u.data": "1\t10\t4\t881250949\n2\t10\t3\t891717742\n1\t11\t1\t878887116\n",
+        "clicks.csv": "user,item,date\nann,10,2024-01-31\nbob,10,2024-02-01\n",
         "ratings.dat": "1::10::5::978300760\n2::10::3::978302109\n",
     }
     features = {

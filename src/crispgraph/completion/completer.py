@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, fields
 from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from crispgraph.completion.fitted import Fitted
+from crispgraph.completion.fitted import Fitted, Listing
 from crispgraph.completion.ids import as_ids
 from crispgraph.completion.scoring import scores_of
+from crispgraph.completion.values import as_values
 from crispgraph.core.errors import InputError, check_whole
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.progress import Progress, silent
@@ -18,13 +19,16 @@ from crispgraph.core.writing import PathLike
 
 @dataclass(eq=False)
 class MatrixCompleter:
-    """Predicts missing ratings by Bayesian matrix factorisation, helped by any graphs that help.
+    """Recommends items and predicts ratings, helped by any graphs that help.
+
+    `predict` is Bayesian matrix factorisation, which the first three settings steer. `recommend`
+    is a blend of signals, weighed on held-out ratings.
 
     Args:
         rank: factors for each row and column. Those that the data do not need shrink away.
         sweeps: of the Gibbs sampler; by default 300, falling to 80 for large data.
         strength: of every graph, from 0.01 to 100, or 0; by default chosen for each by validation.
-        validation: the share of the ratings held out for that choice and for `validation_`.
+        validation: the share of the ratings held out for these choices and for `validation_`.
             The final model learns from them too. With 0, a graph's strength is 1.
         random_state: the same seed and ratings, in any order, give the same model.
 
@@ -51,9 +55,13 @@ class MatrixCompleter:
         *,
         row_features: Any = None,
         column_features: Any = None,
+        times: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
         """Learn from (rows, columns, values), a SciPy sparse matrix, or an array with NaN gaps.
+
+        Clicks are (rows, columns), or any of those with one value throughout. `times` has a number
+        or a date for each rating; those from `read_ratings` carry their own.
 
         A stored 0 is a rating, and a repeated pair counts once, with its mean. A graph is a
         `Graph` or an adjacency, and features are an array; their node i is row or column i.
@@ -62,12 +70,12 @@ class MatrixCompleter:
         neighbours.
         """
         self._check_settings()
-        from crispgraph.completion.fitting import fit  # numba and SciPy are slow to import
+        from crispgraph.completion.building import build  # numba and SciPy are slow to import
 
         sources = {"row_graph": row_graph, "column_graph": column_graph}
         sources |= {"row_features": row_features, "column_features": column_features}
         given = {name: source for name, source in sources.items() if source is not None}
-        self.fitted_ = fit(self, ratings, given, progress or silent)
+        self.fitted_ = build(ratings, given, times, progress or silent, **self.get_params())
         return self
 
     def predict(self, rows: ArrayLike, columns: ArrayLike) -> np.ndarray:
@@ -84,22 +92,53 @@ class MatrixCompleter:
         return self._fitted.predict(left.ravel(), right.ravel()).reshape(left.shape)[()]
 
     def evaluate(self, ratings: Any) -> dict[str, Any]:
-        """`rmse` and `mae` over a number of `ratings`, given as to `fit`.
+        """Scores on a number of `ratings`, given as to `fit`. One that cannot be measured is None.
 
-        Pairs that were `trained_on` are counted and left out. If that is all, the errors are None.
+        `rmse` and `mae` are of `predict`. `ndcg` and `recall` are of the first 10 that `recommend`
+        lists, over the `users` with a liked item among these, and `popular_ndcg` and
+        `popular_recall` of the most rated columns. Pairs that were `trained_on` are left out.
         """
-        from crispgraph.completion.entries import unpacked  # SciPy is slow to import
+        from crispgraph.completion.entries import has_values, unpacked  # SciPy is slow to import
 
         rows, columns, values, _ = unpacked(ratings)
-        row_ids, column_ids = self._fitted.ids
-        return scores_of(self._fitted, row_ids.find(rows), column_ids.find(columns), values)
+        return scores_of(self._fitted, rows, columns, values if has_values(ratings) else None)
 
-    def recommend(self, rows: ArrayLike, n: int = 10) -> list[Any]:
-        """The n best (column, rating) that a row has not rated; for several rows, a list each."""
+    def recommend(
+        self, rows: ArrayLike, n: int = 10, by: Literal["choice", "rating"] = "choice"
+    ) -> list[Any]:
+        """The n best (column, rating) that a row has not rated; for several rows, a list each.
+
+        The best are those that it is most likely to choose and like, or `by="rating"` those with
+        the highest predicted rating. A model of clicks gives a score in place of the rating.
+        """
         check_whole("n", n, 1)
+        if by not in ("choice", "rating"):
+            raise InputError(f"Recommend by 'choice' or by 'rating', not by {by!r}.")
+        if by == "rating" and self._fitted.is_of_clicks:
+            raise InputError("This model learned from clicks, so it cannot rank by rating.")
         found = self._fitted.ids[0].find(as_ids(rows))
-        rankings = self._fitted.rankings(found.ravel(), n)
-        return rankings if found.ndim else rankings[0]
+        listings = self._fitted.listings(found.ravel(), n, by == "rating")
+        return listings if found.ndim else listings[0]
+
+    def recommend_from(
+        self, columns: ArrayLike, values: ArrayLike | None = None, n: int = 10
+    ) -> Listing:
+        """As `recommend`, for a new row that liked these columns, or gave them these ratings.
+
+        Give the oldest first. Unknown columns are passed over, unless all are unknown.
+        """
+        check_whole("n", n, 1)
+        ids = as_ids(columns).ravel()
+        given = None if values is None else as_values(values).ravel()
+        if given is not None and not (given.shape == ids.shape and np.isfinite(given).all()):
+            raise InputError(f"Give one finite rating for each of the {len(ids):,} columns.")
+        found = self._fitted.ids[1].find(ids)
+        if not (known := found >= 0).any():
+            raise InputError(
+                "The model knows none of these items. Name them as the ratings did, "
+                f"such as {self.columns_.item(0)!r}."
+            )
+        return self._fitted.listing_for(found[known], given if given is None else given[known], n)
 
     @property
     def rows_(self) -> np.ndarray:
@@ -116,13 +155,19 @@ class MatrixCompleter:
         return dict(self._fitted.facts["strengths"])
 
     @property
-    def validation_(self) -> dict[str, float] | None:
-        """`rmse`, `without_graphs` and `biases_only` on a number of held-out `ratings`, if any."""
+    def validation_(self) -> dict[str, Any] | None:
+        """Scores on held-out ratings, if any: as from `evaluate`, and RMSEs of two baselines."""
         return self._fitted.facts["validation"]
 
     @property
+    def signals_(self) -> dict[str, float]:
+        """The share that each signal, or graph, has in the ranking's highest scores."""
+        return dict(self._fitted.facts["signals"])
+
+    @property
     def n_weights_(self) -> int:
-        return sum(table.size for table in self._fitted.factors.tables)
+        arrays = self._fitted.stored()[1].values()
+        return sum(array.size for array in arrays if array.dtype.kind == "f")
 
     def save(self, path: PathLike) -> None:
         """Write a safetensors file, which `crispgraph.load` opens. It records who rated what."""

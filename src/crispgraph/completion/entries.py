@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from crispgraph.completion.ids import as_ids
+from crispgraph.completion.values import as_values
 from crispgraph.core.errors import InputError
 
 LARGEST_RATING = 1e30
@@ -20,29 +21,50 @@ class Entries:
     columns: np.ndarray
     values: np.ndarray
     shape: tuple[int, int]
+    times: np.ndarray | None = None
 
     @classmethod
     def merged(
-        cls, rows: np.ndarray, columns: np.ndarray, values: np.ndarray, shape: tuple[int, int]
+        cls,
+        rows: np.ndarray,
+        columns: np.ndarray,
+        values: np.ndarray,
+        shape: tuple[int, int],
+        times: np.ndarray | None = None,
     ) -> "Entries":
-        """A pair that is given more than once gets the mean of its values."""
+        """A pair that is given more than once gets the mean of its values, and its latest time."""
         keys = rows * shape[1] + columns
         order = keys.argsort()
         keys = keys[order]
         starts = np.flatnonzero(np.diff(keys, prepend=-1))
         means = np.add.reduceat(values[order], starts) / np.diff(starts, append=len(keys))
         first = order[starts]
-        return cls(rows[first].astype(np.int32), columns[first].astype(np.int32), means, shape)
+        rows, columns = rows[first].astype(np.int32), columns[first].astype(np.int32)
+        latest = None if times is None else np.maximum.reduceat(times[order], starts)
+        return cls(rows, columns, means, shape, latest)
 
     def __len__(self) -> int:
         return len(self.values)
 
     def part(self, chosen: np.ndarray) -> "Entries":
-        return Entries(self.rows[chosen], self.columns[chosen], self.values[chosen], self.shape)
+        times = None if self.times is None else self.times[chosen]
+        triples = self.rows[chosen], self.columns[chosen], self.values[chosen]
+        return Entries(*triples, self.shape, times)
 
     def counts(self, side: int) -> np.ndarray:
         """The number of entries in each row (side 0) or column (side 1)."""
         return np.bincount((self.rows, self.columns)[side], minlength=self.shape[side])
+
+    def ages(self, random: np.random.Generator) -> np.ndarray:
+        """How many entries of its row come after each. Chance orders what the times do not."""
+        order = random.permutation(len(self))
+        if self.times is not None:
+            order = order[(-self.times[order]).argsort(kind="stable")]
+        places = np.empty(len(self), np.int64)
+        places[order] = np.arange(len(self))
+        order = (self.rows * np.int64(len(self)) + places).argsort()
+        places[order] = np.arange(len(self)) - self.rows.searchsorted(self.rows)
+        return places
 
     def matrix(self, values: np.ndarray) -> sparse.csr_array:
         """These values in the entries' places, with any zeros stored."""
@@ -63,16 +85,17 @@ def unpacked(ratings: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, tuple[in
     elif _has_gaps(ratings):
         known = ~np.isnan(ratings)
         ratings, shape = (*known.nonzero(), np.asarray(ratings)[known]), ratings.shape
-    elif not (isinstance(ratings, tuple | list) and len(ratings) == 3):
+    elif not (isinstance(ratings, tuple | list) and len(ratings) in (2, 3)):
         raise InputError(
-            "Give the ratings as three sequences (rows, columns, values), as a SciPy sparse "
-            "matrix, or as an array with NaN where a rating is missing."
+            "Give the ratings as three sequences (rows, columns, values), or two for clicks; as a "
+            "SciPy sparse matrix; or as an array with NaN where a rating is missing."
         )
-    rows, columns, values = as_ids(ratings[0]), as_ids(ratings[1]), _as_values(ratings[2])
+    rows, columns = as_ids(ratings[0]), as_ids(ratings[1])
+    values = as_values(ratings[2]) if len(ratings) == 3 else np.ones(rows.shape)
     if not (rows.shape == columns.shape == values.shape and values.ndim == 1):
         raise InputError(
             f"The rows, columns and values have shapes {rows.shape}, {columns.shape} and "
-            f"{values.shape}. Give three sequences of one length."
+            f"{values.shape}. Give sequences of one length."
         )
     if not len(values):
         raise InputError("There are no ratings. Give at least one.")
@@ -84,16 +107,13 @@ def unpacked(ratings: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, tuple[in
     return rows, columns, values, shape
 
 
+def has_values(ratings: Any) -> bool:
+    """False for pairs, and for a table that had no column of ratings."""
+    is_pairs = isinstance(ratings, tuple | list) and len(ratings) == 2
+    return not is_pairs and getattr(ratings, "has_values", True)
+
+
 def _has_gaps(array: Any) -> bool:
     """Without a NaN, an array could as well be triples, or use 0 for a missing rating."""
     is_matrix = isinstance(array, np.ndarray) and array.ndim == 2 and array.dtype.kind == "f"
     return is_matrix and bool(np.isnan(array).any())
-
-
-def _as_values(values: Any) -> np.ndarray:
-    try:
-        return np.asarray(values).astype(float, copy=False)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"A rating is not a number ({error}). Give (rows, columns, values), in that order."
-        ) from error

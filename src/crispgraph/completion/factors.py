@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 _BLOCK = 1 << 14
+# The share of the ratings' variance that a new row's factors are not expected to explain.
+NEW_ROW_NOISE = 0.6
 
 
 def products(
@@ -32,10 +34,20 @@ class Factors:
         return self.offset + self.scale * (found + left[rows, 0] + right[columns, 0])
 
     def preferences(self, rows: np.ndarray) -> np.ndarray:
-        """Without the offset, the scale and the rows' biases, none of which changes an order."""
-        chosen, right = self.tables[0][rows], self.tables[1]
+        """What the right table takes to the rows' ratings, but for what changes no order."""
+        chosen = self.tables[0][rows]
         chosen[:, 0] = 1
-        return chosen @ right.T
+        return chosen
+
+    def fitted_row(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """A new row of the left table: its posterior mean, with the other rows as the prior."""
+        left, right = self.tables
+        mean, spread = left.mean(axis=0), np.atleast_2d(np.cov(left.T))
+        design = right[columns].astype(float)
+        surprises = (values - self.offset) / self.scale - design[:, 0]
+        design[:, 0] = 1
+        system = spread @ design.T @ design + NEW_ROW_NOISE * np.eye(len(mean))
+        return mean + np.linalg.solve(system, spread @ design.T @ (surprises - design @ mean))
 
 
 def added(total: np.ndarray, block: np.ndarray) -> np.ndarray:

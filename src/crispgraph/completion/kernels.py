@@ -1,6 +1,8 @@
 """The loops of the Gibbs sampler. Tables are contiguous float32, with a row for each node.
 
 Column 0 of a table is the bias and the others are factors. The kernels do not check bounds.
+They are given `room` to work in, since NumPy's functions, even `zeros`,
+would take longer to compile than the loops.
 """
 
 # mypy: disable-error-code="call-arg, var-annotated"
@@ -10,6 +12,7 @@ from typing import Any
 import numba
 import numpy as np
 from numpy import float32, ndarray
+from scipy import sparse
 
 from crispgraph.completion.prefetch import prefetch
 from crispgraph.core.compiling import compiled
@@ -21,7 +24,11 @@ Rows = tuple[ndarray, ndarray, ndarray]
 """A CSR matrix: where each row starts, the columns and the values."""
 
 
-@kernel
+def csr_rows(matrix: sparse.csr_array) -> Rows:
+    starts, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
+    return starts, columns, matrix.data.astype(np.float32, copy=False)
+
+
 def draw_nodes(
     ratings: Rows,
     others: ndarray,
@@ -37,14 +44,20 @@ def draw_nodes(
     A rating has precision `weights[i] · other_weights[j]`, and the prior is N(centres,
     1 / precisions). `draws` comes as standard normal noise. `means` gains the conditional means.
     """
-    starts, columns, values = ratings
-    nodes, width = draws.shape
-    stride = (width // LANES + 1) * LANES
+    stride, errors = (draws.shape[1] // LANES + 1) * LANES, np.zeros(len(draws))
     # A row is a rating's regressors, then its target, then zeros.
-    design = np.zeros((np.diff(starts).max(), stride), float32)
-    system = np.zeros((stride, stride), float32)
-    mean, draw = np.zeros(stride, float32), np.zeros(stride, float32)
-    errors = np.zeros(nodes)
+    design = np.zeros((np.diff(ratings[0]).max(), stride), float32)
+    room = design, np.zeros((stride, stride), float32), *np.zeros((2, stride), float32)
+    given = ratings, others, other_weights, weights, centres, precisions
+    _draw_nodes(given, room, draws, means, errors)
+    return errors
+
+
+@kernel
+def _draw_nodes(given: Any, room: Any, draws: ndarray, means: ndarray, errors: ndarray) -> None:
+    (starts, columns, values), others, other_weights, weights, centres, precisions = given
+    design, system, mean, draw = room
+    (nodes, width), stride = draws.shape, len(system)
     for node in range(nodes):
         first, count = starts[node], starts[node + 1] - starts[node]
         for row in range(count):
@@ -78,7 +91,6 @@ def draw_nodes(
                 total = add_product(total, load(draw, start, LANES), lanes)
             squares += add_up(total) ** 2
         errors[node] = squares
-    return errors
 
 
 @inlined
@@ -133,6 +145,7 @@ def draw_effects(
     noise: ndarray,
     effects: ndarray,
     residuals: ndarray,
+    room: ndarray,
 ) -> None:
     """One Gibbs pass over a ridge regression, keeping its `residuals` up to date.
 
@@ -140,8 +153,7 @@ def draw_effects(
     residuals' spread, and `ridges` are the effects' precisions over the residuals'.
     """
     starts, nodes, _ = members
-    width = effects.shape[1]
-    step = np.zeros(width, float32)
+    width, step = effects.shape[1], room[0]
     for effect in range(len(effects)):
         for start in range(0, width, LANES):
             total, mass, count = zeros(effects), float32(0), width - start
@@ -173,15 +185,16 @@ def draw_field(
     noise: ndarray,
     field: ndarray,
     residuals: ndarray,
-) -> ndarray:
-    """One Gibbs pass over a field f with precision Q = diagonal − edges. Returns fᵀ Q f.
+    room: ndarray,
+    energy: ndarray,
+) -> None:
+    """One Gibbs pass over a field f with precision Q = diagonal − edges. `energy` gains fᵀ Q f.
 
     The field adds to the nodes that are `seen`, whose `residuals` are kept up to date. `noise`
     has the residuals' spread, and Q is in units of their precision.
     """
     starts, neighbours, weights = edges
-    width = field.shape[1]
-    before, after, energy = np.zeros(width, float32), np.zeros(width, float32), np.zeros(width)
+    width, before, after = field.shape[1], room[0], room[1]
     for node in range(len(field)):
         if diagonal[node] == 0:
             continue
@@ -205,4 +218,3 @@ def draw_field(
             field[node, k], residuals[node, k] = new, target - new
             # Earlier nodes have their final values, so this counts each edge once.
             energy[k] += new * (diagonal[node] * new - 2 * before[k])
-    return energy

@@ -18,7 +18,7 @@ from scipy import sparse
 
 from crispgraph.completion.entries import Entries
 from crispgraph.completion.factors import Factors, added, compressed
-from crispgraph.completion.kernels import Rows, draw_effects, draw_field, draw_nodes
+from crispgraph.completion.kernels import csr_rows, draw_effects, draw_field, draw_nodes
 from crispgraph.graph.graph import Graph
 
 # Chosen on validation folds of five public sets together.
@@ -35,11 +35,6 @@ QUIET_SWEEPS = 10
 
 Prior = tuple[int, Graph, float]
 """A side (0 for rows, 1 for columns), a graph over it and its strength."""
-
-
-def csr_rows(matrix: sparse.csr_array) -> Rows:
-    starts, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
-    return starts, columns, matrix.data.astype(np.float32, copy=False)
 
 
 class Field:
@@ -79,6 +74,7 @@ class Side:
         self.effects, self.trend = np.zeros((others, width), np.float32), np.zeros((2, width))
         # A large temporary would be mapped afresh, page by page, at every use.
         self._scratch = np.empty((max(nodes, others), width), np.float32)
+        self._room = np.empty((2, width), np.float32)
 
     def draw_table(self, other: "Side", noise_precision: float) -> float:
         """Draw the nodes and their τ, and return the next α."""
@@ -100,12 +96,13 @@ class Side:
         """Draw what explains the nodes."""
         own = np.subtract(self.table, self.centres, out=self.centres)
         noise = self._noise(len(self.effects), self.random)
-        draw_effects(other.ratings, self.scales, self.ridges, noise, self.effects, own)
+        draw_effects(other.ratings, self.scales, self.ridges, noise, self.effects, own, self._room)
         count = 1 + self.seen.sum() + other.seen.sum()
         squares = 1 / self.expected + self.ridges * (other.seen @ self._squares(self.effects))
         for field in self.fields:
             noise = self._noise(len(own), field.random)
-            energy = draw_field(field.edges, field.diagonal, self.seen, noise, field.values, own)
+            given = field.edges, field.diagonal, self.seen, noise
+            draw_field(*given, field.values, own, self._room, energy := np.zeros(own.shape[1]))
             count, squares = count + field.nodes, squares + energy.clip(0)
 
         covariance = np.linalg.inv(self.gram + np.eye(2))

@@ -40,10 +40,43 @@ def test_forms_of_one_table(file, text):
     assert read_pairs(file(text), []) == (["007", "7", "7"], ["12", "12", "30"])
 
 
+@pytest.mark.parametrize(
+    ("text", "is_timed"),
+    [
+        ("1,10\n2,10\n2,30\n", False),
+        ("user,item\n1,10\n2,10\n2,30\n", False),
+        ("Kunde;Ware\n1;10\n2;10\n2;30\n", False),
+        ("item_id,price,user_id\n10,9.5,1\n10,9.5,2\n30,4,2\n", False),
+        ("user,item,watch_time\n1,10,7\n2,10,5\n2,30,6\n", False),
+        ("1 10 1600000007\n2 10 1600000005\n2 30 1600000006\n", True),
+        ("1,10,2024-03-01\n2,10,2023-12-31\n2,30,2024-01-01\n", True),
+        ("timestamp,visitorid,event,itemid\n7,1,view,10\n5,2,view,10\n6,2,cart,30\n", True),
+        (
+            "user,item,date\n1,10,2024-01-01T09:00Z\n2,10,2024-01-01T10:00+02:00\n"
+            "2,30,2024/01/01 08:30\n",
+            True,
+        ),
+    ],
+)
+def test_forms_of_one_table_of_clicks(file, text, is_timed):
+    clicks = cg.read_ratings(file(text))
+    assert triples(file(text)) == [("1", "10", 1), ("2", "10", 1), ("2", "30", 1)]
+    assert not clicks.has_values
+    assert clicks.times.argsort().tolist() == [1, 2, 0] if is_timed else clicks.times is None
+
+
+def test_times_follow_their_ratings_or_are_left_out_with_a_note(file):
+    notes, text = [], "user,item,rating,time\na,x,,\na,y,4,30\nb,x,2,"
+    assert cg.read_ratings(file(text + "20\n")).times.tolist() == [30, 20]
+    assert cg.read_ratings(file(text + "01/02/2024\n"), notes).times is None
+    assert "'01/02/2024' on line 4" in notes[-1]
+
+
 def test_parquet(tmp_path):
-    pandas.DataFrame(EXPECTED, columns=["user", "item", "rating"]).to_parquet(
-        tmp_path / "r.parquet"
-    )
+    table = pandas.DataFrame(EXPECTED, columns=["user", "item", "rating"])
+    table["date"] = pandas.to_datetime([3, 1, 2], unit="D", utc=True)
+    table.to_parquet(tmp_path / "r.parquet")
+    assert cg.read_ratings(tmp_path / "r.parquet").times.tolist() == [259200, 86400, 172800]
     assert triples(tmp_path / "r.parquet") == EXPECTED
 
 
@@ -63,7 +96,8 @@ def test_an_empty_rating_is_left_out_with_a_note(file):
         ("user,item,rating\na,x,4\n,x,3\n", "line 3: .*id is missing"),
         ("user,item,rating\na,x,\nb,x,\n", "rating"),
         ("user,item,rating\n", "no rows"),
-        ("a,x\nb,y\n", "2 values"),
+        ("a,x,1,2,3\nb,y,4,5,6\n", "5 values"),
+        ("user,item,verdict\na,x,like\nb,x,dislike\n", "'like' is not a number"),
         ("user,Alien,Brazil,Dune\nann,1,2,3\nbob,3,2,1\n", "clearly the item"),
         ("0,5,7,4\n1,5,8,3\n2,6,7,1\n", "row number"),
         ("5,7,881250949,4\n5,8,881250950,3\n", "looks like times"),

@@ -10,7 +10,7 @@ from crispgraph.cli.group import group_of
 
 Ratings = Annotated[
     Path,
-    typer.Argument(metavar="RATINGS", help="A table of user, item and rating, or MovieLens's."),
+    typer.Argument(metavar="RATINGS", help="A table of user, item, and perhaps rating and time."),
 ]
 Edges = Annotated[
     Path | None, typer.Option(metavar="EDGES", help="Two ids and perhaps a weight in each row.")
@@ -38,7 +38,7 @@ def train(
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Learn from ratings. Each graph is used only as far as it helps on held-out ones."""
+    """Learn from ratings or clicks. Each graph is used only as far as it helps on held-out ones."""
     from crispgraph.cli.ratings.train import run
 
     sides = {"row_graph": user_graph, "column_graph": item_graph}
@@ -48,7 +48,7 @@ def train(
 
 
 def evaluate(model_path: Model, ratings: Ratings, as_json: AsJson = False) -> None:
-    """Print the error on ratings that the model has not seen."""
+    """Score the predictions and the lists on ratings that the model has not seen."""
     from crispgraph.cli.ratings import use
 
     use.evaluate(model_path, ratings, as_json)
@@ -72,13 +72,20 @@ def recommend(
         list[str] | None, typer.Argument(metavar="USER", help="By default, every user.")
     ] = None,
     top: Annotated[int, typer.Option("--top", "-n", min=1, help="Items for each user.")] = 10,
+    liked: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ITEM", help="Recommend for a new user who liked this. Repeatable."),
+    ] = None,
+    by_rating: Annotated[
+        bool, typer.Option("--by-rating", help="Rank by predicted rating alone.")
+    ] = False,
     output: Table = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print the best items that a user has not rated: user, rank, item and predicted rating."""
+    """Print what a user is likely to choose and like: user, rank, item and predicted rating."""
     from crispgraph.cli.ratings import use
 
-    use.recommend(model_path, users, top, output, as_json)
+    use.recommend(model_path, users, liked, top, by_rating, output, as_json)
 
 
 app = group_of(
@@ -87,5 +94,6 @@ app = group_of(
     [
         "crispgraph complete train ratings.csv -o MODEL --item-features films.csv",
         "crispgraph complete recommend MODEL ann bob -n 5",
+        "crispgraph complete recommend MODEL --liked Alien --liked Brazil",
     ],
 )

@@ -4,14 +4,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
 from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.cli.rows import write_table
-from crispgraph.completion import scoring
 from crispgraph.completion.completer import MatrixCompleter
 from crispgraph.completion.ids import as_ids
+from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import PREDICTED_RATINGS, RECOMMENDATIONS, FileKind
 from crispgraph.formats.ratings.reading import Ratings, read_pairs, read_ratings
 
@@ -29,21 +27,32 @@ def evaluate(model_path: Path, path: Path, as_json: bool) -> None:
     scores = scores_of(
         open_model(model_path, MatrixCompleter.KIND), read_noting(read_ratings, path)
     )
-    show(scores, [score_line(scores)], as_json)
+    show(scores, score_lines(scores), as_json)
 
 
 def scores_of(model: MatrixCompleter, ratings: Ratings) -> dict[str, Any]:
-    rows, columns = _positions(model, 0, ratings.rows), _positions(model, 1, ratings.columns)
-    return scoring.scores_of(model.fitted_, rows, columns, ratings.values)
+    _note_unknown(model, 0, ratings.rows)
+    _note_unknown(model, 1, ratings.columns)
+    return model.evaluate(ratings)
 
 
-def score_line(scores: dict[str, Any]) -> str:
+def score_lines(scores: dict[str, Any]) -> list[str]:
     if not scores["ratings"]:
-        return f"No test: all {scores['trained_on']:,} of these pairs were trained on."
-    line = "Test: RMSE {rmse:#.4g} and mean absolute error {mae:#.4g} on {ratings:,} ratings."
+        return [f"No test: all {scores['trained_on']:,} of these pairs were trained on."]
+    lines = [f"Test: {lists_line(scores)}" if scores["users"] else "Test: no item here is liked."]
+    if scores["rmse"] is not None:
+        line = "Test: RMSE {rmse:#.4g} and mean absolute error {mae:#.4g} on {ratings:,} ratings."
+        lines.append(line.format(**scores))
     if scores["trained_on"]:
-        line += " Left out {trained_on:,} whose pairs were trained on."
-    return line.format(**scores)
+        lines.append(f"Left out {scores['trained_on']:,} whose pairs were trained on.")
+    return lines
+
+
+def lists_line(scores: dict[str, Any]) -> str:
+    return (
+        "nDCG@10 {ndcg:.3f} and recall@10 {recall:.3f} for {users:,} users "
+        "(most popular: {popular_ndcg:.3f} and {popular_recall:.3f})."
+    ).format(**scores)
 
 
 def predict(model_path: Path, path: Path, output: Path | None, as_json: bool) -> None:
@@ -52,18 +61,35 @@ def predict(model_path: Path, path: Path, output: Path | None, as_json: bool) ->
         open_model(model_path, MatrixCompleter.KIND),
         read_noting(read_pairs, path),
     )
-    ratings = model.fitted_.predict(_positions(model, 0, users), _positions(model, 1, items))
+    if model.fitted_.is_of_clicks:
+        note(f"{model_path} learned from clicks, so all its ratings are equal. Use `recommend`.")
+    _note_unknown(model, 0, users)
+    _note_unknown(model, 1, items)
+    ratings = model.predict(users, items)
     rows = list(zip(users, items, ratings.tolist(), strict=True))
     _put_out(PREDICTED_RATINGS, ("user", "item", "rating"), rows, output, as_json)
 
 
 def recommend(
-    model_path: Path, users: list[str] | None, top: int, output: Path | None, as_json: bool
+    model_path: Path,
+    users: list[str] | None,
+    liked: list[str] | None,
+    top: int,
+    by_rating: bool,
+    output: Path | None,
+    as_json: bool,
 ) -> None:
+    if liked and (users or by_rating):
+        raise InputError("--liked describes a new user. Leave out the users, and --by-rating.")
     check_outputs((output, RECOMMENDATIONS))
     model = open_model(model_path, MatrixCompleter.KIND)
-    users = users or list(map(str, model.rows_.tolist()))
-    rankings = model.fitted_.rankings(_positions(model, 0, users), top)
+    if liked:
+        users, rankings = ["new"], [model.recommend_from(liked, n=top)]
+        _note_unknown(model, 1, liked, "passes over")
+    else:
+        _note_unknown(model, 0, users or [])
+        users = users or list(map(str, model.rows_.tolist()))
+        rankings = model.recommend(users, top, "rating" if by_rating else "choice")
     if finished := [user for user, ranking in zip(users, rankings, strict=True) if not ranking]:
         note(f"Users who have rated every item: {len(finished):,}, such as {finished[0]!r}.")
     rows = [
@@ -74,15 +100,15 @@ def recommend(
     _put_out(RECOMMENDATIONS, ("user", "rank", "item", "rating"), rows, output, as_json)
 
 
-def _positions(model: MatrixCompleter, side: int, ids: Any) -> np.ndarray:
+def _note_unknown(
+    model: MatrixCompleter, side: int, ids: Any, treatment: str = "treats as newcomers"
+) -> None:
     names = as_ids(ids)
-    found = model.fitted_.ids[side].find(names)
-    if len(unknown := names[found < 0]):
+    if len(unknown := names[model.fitted_.ids[side].find(names) < 0]):
         note(
-            f"{('Users', 'Items')[side]} that the model does not know, and treats as newcomers: "
+            f"{('Users', 'Items')[side]} that the model does not know, and {treatment}: "
             f"{len(set(unknown)):,}, such as {unknown[0]!r}."
         )
-    return found
 
 
 def _put_out(

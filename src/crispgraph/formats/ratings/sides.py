@@ -11,7 +11,7 @@ from crispgraph.core.writing import PathLike
 from crispgraph.formats.graphs.tables import read_edges
 from crispgraph.formats.graphs.totals import names_total, read_above_totals
 from crispgraph.formats.ratings.movielens import CODED_CATEGORIES, read_movielens
-from crispgraph.formats.ratings.reading import ROLES
+from crispgraph.formats.ratings.roles import ROLES
 from crispgraph.formats.tables.columns import (
     filled_columns,
     find_roles,

@@ -1,0 +1,52 @@
+"""From the arguments of `fit` to a fitted model: one of ratings, and one of the ranking."""
+
+from typing import Any
+
+import numpy as np
+
+from crispgraph.completion.fitted import Fitted
+from crispgraph.completion.indexing import indexed
+from crispgraph.completion.ranking.learning import fit_ranking
+from crispgraph.completion.ranking.quality import lowest_liked
+from crispgraph.completion.rating_model import fit_ratings, is_constant, limits_of
+from crispgraph.core.progress import Progress
+
+FEWEST_TO_VALIDATE = 100
+RATINGS_PERCENT = 80
+
+
+def build(
+    ratings: Any,
+    given: dict[str, Any],
+    times: Any,
+    progress: Progress,
+    *,
+    validation: float,
+    random_state: int | None,
+    **settings: Any,
+) -> Fitted:
+    """`given` has the graphs and features by name, and the other `settings` are the sampler's."""
+    entries, ids, graphs = indexed(ratings, given, times)
+    seed = int(np.random.default_rng(random_state).integers(2**63))
+    share = validation if len(entries) >= FEWEST_TO_VALIDATE else 0
+    middle = 0 if is_constant(entries) else RATINGS_PERCENT
+
+    def between(low: int, high: int) -> Progress:
+        return lambda done, total: progress(low + (high - low) * done // total, 100)
+
+    factors, strengths, errors = fit_ratings(
+        entries, graphs, between(0, middle), seed, share=share, **settings
+    )
+    trusted = {} if settings["strength"] == 0 else graphs
+    ranking = fit_ranking(entries, trusted, factors, between(middle, 100), seed, share)
+    scores = errors | ranking.quality if share else None
+    facts: dict[str, Any] = {
+        "strengths": strengths,
+        "validation": scores,
+        "signals": ranking.shares,
+    }
+    facts["lowest_liked"] = lowest_liked(entries.values)
+    rated = entries.counts(0), entries.columns
+    return Fitted(
+        ids, factors, limits_of(entries.values), *rated, facts, ranking.ranker, ranking.newcomers
+    )

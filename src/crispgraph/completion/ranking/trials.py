@@ -1,0 +1,94 @@
+"""Holding ratings out, and seeing what each signal makes of them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from crispgraph.completion.entries import Entries
+from crispgraph.completion.indexing import SideGraphs
+from crispgraph.completion.ranking.blend import Evidence, heights, usual_weights
+from crispgraph.completion.ranking.quality import list_quality, lowest_liked
+from crispgraph.completion.ranking.signals import Signals, Weights, ragged
+from crispgraph.completion.ranking.taste import rank_for
+from crispgraph.completion.rating_model import quick_ratings
+
+CANDIDATES = 100
+FEWEST_LIKED, MOST_USERS = 10, 4000
+ENOUGH_HELD_OUT, MOST_FOLDS = 4000, 6
+
+
+class Trial:
+    """Signals from some of the ratings, and the `liked` ones among the rest."""
+
+    def __init__(self, signals: Signals, liked: Entries, random: np.random.Generator) -> None:
+        self.rows = np.sort(random.permutation(np.unique(liked.rows))[:MOST_USERS])
+        self.signals, self.liked = signals, liked.matrix(np.ones(len(liked)))[self.rows]
+        self.rated, self.places = ragged(signals.rated[self.rows]), np.arange(len(self.rows))
+
+    @cached_property
+    def usual(self) -> Weights:
+        return usual_weights(heights(self.signals))
+
+    def evidence(self, weights: Weights) -> Evidence:
+        """On the items that these weights put first, since only the top of a list matters."""
+        ranker = self.signals.ranker(weights, weights, self.rows)
+        items, scores = ranker.best(self.places, self.rated, CANDIDATES)
+        owners, is_open = self.places[:, None], np.isfinite(scores)
+        found = {}
+        for name, (left, right) in self.signals.low_rank(self.rows).items():
+            if name in weights:
+                blocks = np.array_split(self.places, -(-len(items) // 32))
+                right = np.ascontiguousarray(right)
+                found[name] = np.vstack([right[items[b]] @ left[b, :, None] for b in blocks])[
+                    ..., 0
+                ]
+        for name in self.signals.linked.keys() & weights:
+            found[name] = self.signals.boosts({name: 1}, self.rows)[owners, items].toarray()
+
+        def centred(values: np.ndarray) -> np.ndarray:
+            sums = (values * is_open).sum(axis=1, keepdims=True)
+            return (values - sums / is_open.sum(axis=1, keepdims=True)) * is_open
+
+        # As in nDCG, a user who likes much counts little more than any other.
+        hits = self.liked[owners, items].toarray() / np.sqrt(self.liked.sum(axis=1))[:, None]
+        return Evidence({name: centred(found[name]) for name in weights}, centred(hits))
+
+    def quality(self, weights: Weights, unrated: Weights) -> dict[str, Any]:
+        ranker, rated = self.signals.ranker(weights, unrated, self.rows), self.signals.rated
+        counts = np.bincount(rated.indices, minlength=rated.shape[1])
+        owners, liked = self.liked.nonzero()
+        return list_quality(ranker, self.places, self.rated, owners, liked, counts)
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Each holds out a `share` of every user's ratings, and is left out if that is too little."""
+
+    entries: Entries
+    graphs: SideGraphs
+    share: float
+    seed: int
+
+    def latest(self) -> Trial | None:
+        return None if self.entries.times is None else self._trial(self.entries, 0)
+
+    def random(self) -> list[Trial]:
+        """More than one only where they are small."""
+        count = min(MOST_FOLDS, int(np.ceil(ENOUGH_HELD_OUT / (self.share * len(self.entries)))))
+        unordered = replace(self.entries, times=None)
+        return [trial for fold in range(count) if (trial := self._trial(unordered, 1 + fold))]
+
+    def _trial(self, ordered: Entries, number: int) -> Trial | None:
+        entries, random = self.entries, np.random.default_rng([self.seed, number])
+        # Rounding at random gives users with few ratings their share, too.
+        counts = np.floor(self.share * entries.counts(0) + random.random(entries.shape[0]))
+        is_held = ordered.ages(random) < counts[entries.rows]
+        liked = entries.part(is_held & (entries.values >= lowest_liked(entries.values)))
+        if len(liked) < FEWEST_LIKED or is_held.all():
+            return None
+        kept = entries.part(~is_held)
+        ratings = quick_ratings(kept, self.seed)
+        signals = Signals(kept, self.graphs, ratings, rank_for(entries), self.seed)
+        return Trial(signals, liked, random)
