@@ -20,6 +20,7 @@ from benchmarks.ranking_peers import GRID, als_lists, als_scores, confidences, f
 from benchmarks.ranking_protocol import TASKS, task_of
 from crispgraph.completion.indexing import indexed
 from crispgraph.completion.ranking.learning import fit_ranking
+from crispgraph.completion.ranking.trials import Trials
 from crispgraph.core.progress import silent
 
 ITERATIONS = (2, 4, 8, 15)
@@ -50,9 +51,9 @@ def rows(name):
         ndcg = task.scores(our_lists(model, task))[0]
         settings = quickest_als(name, task, tuned, ndcg)
         fit = partial(fit_als, confidences(task, settings.pop("input")), **settings)
-        als = fit()
+        als, trials = fit(), Trials(entries, {}, [], share, 0)
         races = [
-            (partial(fit_ranking, entries, {}, model.fitted_.factors, silent, 0, share), fit),
+            (partial(fit_ranking, trials, model.fitted_.factors, silent), fit),
             (partial(model.recommend, model.rows_), partial(als_lists, als, rated)),
         ]
         laps = [tuple(map(seconds, race)) for race in races]

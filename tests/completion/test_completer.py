@@ -181,7 +181,7 @@ def test_a_saved_model_is_the_same_and_opens_with_numpy_alone(model, tmp_path):
 
 @pytest.mark.parametrize(
     "name",
-    ["rated", "counts", "row.ids", "column.table", "ranking.axes", "newcomers.links.columns"],
+    ["rated", "counts", "row.ids", "column.table", "ranking.axes", "newcomers.links.counts"],
 )
 def test_a_damaged_model_is_refused(model, tmp_path, name):
     model.save(path := tmp_path / "model.safetensors")

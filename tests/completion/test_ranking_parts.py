@@ -94,7 +94,7 @@ def test_a_ranker_is_the_sum_of_its_signals_and_so_is_a_newcomers(monkeypatch):
     monkeypatch.setattr(newcomers, "STRANGER_SHARE", 0)
     entries, rows = timed_entries(), np.arange(30)
     graphs = {"column_graph": (1, Graph.from_edges([(0, 1), (2, 5)], n_nodes=18))}
-    signals = Signals(entries, graphs, quick_ratings(entries, 0), 12, 0)
+    signals = Signals(entries, graphs, quick_ratings(entries, [], 0), 12, 0)
     weights = blend.usual_weights(blend.heights(signals))
     factors = signals.low_rank(rows)
     expected = sum(weights[name] * left @ right.T for name, (left, right) in factors.items())

@@ -8,7 +8,8 @@ from crispgraph.completion.fitted import Fitted
 from crispgraph.completion.indexing import indexed
 from crispgraph.completion.ranking.learning import fit_ranking
 from crispgraph.completion.ranking.quality import lowest_liked
-from crispgraph.completion.rating_model import fit_ratings, is_constant, limits_of
+from crispgraph.completion.ranking.trials import Trials
+from crispgraph.completion.rating_model import fit_ratings, is_constant, limits_of, priors_of
 from crispgraph.core.progress import Progress
 
 FEWEST_TO_VALIDATE = 100
@@ -38,7 +39,8 @@ def build(
         entries, graphs, between(0, middle), seed, share=share, **settings
     )
     trusted = {} if settings["strength"] == 0 else graphs
-    ranking = fit_ranking(entries, trusted, factors, between(middle, 100), seed, share)
+    trials = Trials(entries, trusted, priors_of(graphs, strengths.values()), share, seed)
+    ranking = fit_ranking(trials, factors, between(middle, 100))
     scores = errors | ranking.quality if share else None
     facts: dict[str, Any] = {
         "strengths": strengths,

@@ -1,6 +1,6 @@
 """The model behind `predict`: the sampler's run, with graph strengths that validation chooses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any
 
@@ -9,14 +9,14 @@ import numpy as np
 from crispgraph.completion.entries import Entries
 from crispgraph.completion.factors import Factors
 from crispgraph.completion.indexing import SideGraphs
-from crispgraph.completion.sampler import posterior_mean
+from crispgraph.completion.sampler import Prior, posterior_mean
 from crispgraph.completion.selection import STRENGTHS, Validation, climb, root_mean
 from crispgraph.completion.side_graphs import spread_to_unrated
 from crispgraph.core.memory import check_memory
 from crispgraph.core.progress import Progress
 
 UNVALIDATED_STRENGTH = 1.0
-QUICK_RANK, QUICK_SWEEPS = 7, 12
+QUICK_RANK, QUICK_SWEEPS, QUICK_RATINGS_TIMES_SWEEPS = 7, (12, 60), 5e5
 FEWEST_SWEEPS, MOST_SWEEPS, RATINGS_TIMES_SWEEPS = 80, 300, 6e7
 
 
@@ -32,12 +32,17 @@ def is_constant(entries: Entries) -> bool:
     return not np.ptp(entries.values)
 
 
-def quick_ratings(entries: Entries, seed: int) -> Factors:
-    """From a short run without graphs."""
+def quick_ratings(entries: Entries, priors: Sequence[Prior], seed: int) -> Factors:
+    """From a run that is short unless the ratings are few."""
     if is_constant(entries):
         rows, columns = (np.zeros((nodes, 1), np.float32) for nodes in entries.shape)
         return Factors((rows, columns), float(entries.values[0]))
-    return posterior_mean(entries, [], QUICK_RANK, QUICK_SWEEPS, seed)
+    sweeps = int(np.clip(QUICK_RATINGS_TIMES_SWEEPS / len(entries), *QUICK_SWEEPS))
+    return posterior_mean(entries, priors, QUICK_RANK, sweeps, seed)
+
+
+def priors_of(graphs: SideGraphs, strengths: Iterable[float]) -> list[Prior]:
+    return [(*pair, strength) for pair, strength in zip(graphs.values(), strengths, strict=True)]
 
 
 def fit_ratings(
@@ -53,7 +58,7 @@ def fit_ratings(
 ) -> tuple[Factors, dict[str, float], dict[str, Any]]:
     """The factors, each graph's strength, and the errors on a `share` that is held out, if any."""
     if is_constant(entries):
-        return quick_ratings(entries, seed), dict.fromkeys(graphs, 0.0), {}
+        return quick_ratings(entries, [], seed), dict.fromkeys(graphs, 0.0), {}
     rank, limits, (rows, columns) = int(rank), limits_of(entries.values), entries.shape
     check_memory(
         (64.0 * sum(entries.shape) + 4.0 * entries.counts(1).max()) * (rank + 1) + 200.0 * rank**2,
@@ -68,7 +73,7 @@ def fit_ratings(
     most, done = sweeps + (validation.folds * trials * trial_sweeps if validation else 0), count(1)
 
     def sample(part: Entries, strengths: Sequence[float], length: int) -> Factors:
-        priors = [(*pair, s) for pair, s in zip(graphs.values(), strengths, strict=True)]
+        priors = priors_of(graphs, strengths)
         return posterior_mean(part, priors, rank, length, seed, lambda: progress(next(done), most))
 
     fixed = UNVALIDATED_STRENGTH if strength is None else float(strength)

@@ -21,9 +21,8 @@ def alike(entries: Entries, weights: np.ndarray, random: np.random.Generator) ->
     kept = random.random(len(entries)) * lengths < MOST_OF_A_USER
     part = entries.part(kept)
     counts = part.counts(1)
-    chosen = part.matrix(
-        weights[kept] * lengths[kept] ** -0.25 / np.sqrt(counts + DOUBT)[part.columns]
-    )
+    damping = lengths[kept] ** -0.25 / np.sqrt(counts + DOUBT)[part.columns]
+    chosen = part.matrix(weights[kept] * damping)
     return _links(chosen.T.tocsr(), chosen, counts, MOST_ALIKE).T.tocsr()
 
 
@@ -40,6 +39,7 @@ def successors(entries: Entries, ages: np.ndarray) -> tuple[sparse.csr_array, sp
         padded = np.pad(values[1:], (0, WINDOW))
         return np.lib.stride_tricks.sliding_window_view(padded, WINDOW)
 
+    # Two sparse factors: where each item occurs in the sequence, and what follows each place.
     nearness = (ages[order, None] >= steps) * (FADING**steps).astype(np.float32)
     nearness *= ahead(scales[items])
     places = np.arange(len(items) + 1)

@@ -5,9 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crispgraph.completion.entries import Entries
 from crispgraph.completion.factors import Factors
-from crispgraph.completion.indexing import SideGraphs
 from crispgraph.completion.ranking import blend
 from crispgraph.completion.ranking.newcomers import Newcomers
 from crispgraph.completion.ranking.quality import NO_QUALITY
@@ -39,19 +37,12 @@ class Choice(NamedTuple):
     quality: dict[str, Any]
 
 
-def fit_ranking(
-    entries: Entries,
-    graphs: SideGraphs,
-    ratings: Factors,
-    progress: Progress,
-    seed: int,
-    share: float,
-) -> Ranking:
-    """A `share` of each user's ratings is held out to weigh the signals."""
-    choice = _choose(Trials(entries, graphs, share, seed), progress) if share else None
+def fit_ranking(trials: Trials, ratings: Factors, progress: Progress) -> Ranking:
+    """From all of the trials' ratings. If their share is 0, the weights are the usual ones."""
+    entries, choice = trials.entries, _choose(trials, progress) if trials.share else None
     if not (choice and choice.weights.keys() & TIMED):
         entries = replace(entries, times=None)
-    signals = Signals(entries, graphs, ratings, rank_for(entries), seed)
+    signals = Signals(entries, trials.graphs, ratings, rank_for(entries), trials.seed)
     heights = blend.heights(signals)
     usual = blend.usual_weights(heights)
     weights, unrated, quality = choice or (usual, _impersonal(signals, usual), NO_QUALITY)

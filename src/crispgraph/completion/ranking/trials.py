@@ -1,5 +1,6 @@
 """Holding ratings out, and seeing what each signal makes of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,7 @@ from crispgraph.completion.ranking.quality import list_quality, lowest_liked
 from crispgraph.completion.ranking.signals import Signals, Weights, ragged
 from crispgraph.completion.ranking.taste import rank_for
 from crispgraph.completion.rating_model import quick_ratings
+from crispgraph.completion.sampler import Prior
 
 CANDIDATES = 100
 FEWEST_LIKED, MOST_USERS = 10, 4000
@@ -36,14 +38,8 @@ class Trial:
         ranker = self.signals.ranker(weights, weights, self.rows)
         items, scores = ranker.best(self.places, self.rated, CANDIDATES)
         owners, is_open = self.places[:, None], np.isfinite(scores)
-        found = {}
-        for name, (left, right) in self.signals.low_rank(self.rows).items():
-            if name in weights:
-                blocks = np.array_split(self.places, -(-len(items) // 32))
-                right = np.ascontiguousarray(right)
-                found[name] = np.vstack([right[items[b]] @ left[b, :, None] for b in blocks])[
-                    ..., 0
-                ]
+        low_rank = self.signals.low_rank(self.rows)
+        found = {name: _scores_at(*low_rank[name], items) for name in low_rank.keys() & weights}
         for name in self.signals.linked.keys() & weights:
             found[name] = self.signals.boosts({name: 1}, self.rows)[owners, items].toarray()
 
@@ -62,12 +58,23 @@ class Trial:
         return list_quality(ranker, self.places, self.rated, owners, liked, counts)
 
 
+def _scores_at(left: np.ndarray, right: np.ndarray, items: np.ndarray) -> np.ndarray:
+    """(left @ right.T)[u, items[u]] for each u, a few at a time."""
+    right = np.ascontiguousarray(right)
+    blocks = (slice(start, start + 32) for start in range(0, len(items), 32))
+    return np.vstack([right[items[block]] @ left[block, :, None] for block in blocks])[..., 0]
+
+
 @dataclass(frozen=True)
 class Trials:
-    """Each holds out a `share` of every user's ratings, and is left out if that is too little."""
+    """Each holds out a `share` of every user's ratings, and is left out if that is too little.
+
+    The `priors` are those that the model of ratings chose.
+    """
 
     entries: Entries
     graphs: SideGraphs
+    priors: Sequence[Prior]
     share: float
     seed: int
 
@@ -89,6 +96,6 @@ class Trials:
         if len(liked) < FEWEST_LIKED or is_held.all():
             return None
         kept = entries.part(~is_held)
-        ratings = quick_ratings(kept, self.seed)
+        ratings = quick_ratings(kept, self.priors, self.seed)
         signals = Signals(kept, self.graphs, ratings, rank_for(entries), self.seed)
         return Trial(signals, liked, random)

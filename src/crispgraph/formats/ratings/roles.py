@@ -17,8 +17,8 @@ ROLES = {
     ),
     "item": (
         "(item|movie|product|book)id|iid|isbn|asin|sku",
-        f"(item|movie|film|product|book|song|track|artist|game|business|article|video|page|stock|col|column){_ID}",
-        "title",
+        f"(item|movie|film|product|book|song|track|artist|game|business|col|column){_ID}",
+        f"title|(article|video|page|stock){_ID}",
     ),
     "rating": ("(user|item|movie|book)?ratings?", "stars?|score|overall|grade|value"),
     "time": (
@@ -30,7 +30,9 @@ ROLES = {
         f"(event|action|interaction)(type)?|(unit)?price|(session|order|invoice|transaction){_ID}",
     ),
 }
-REMEDY = "Name the columns user, item and rating in a header."
+REMEDY = (
+    "Name the columns user, item and rating in a header. For clicks, keep only user, item and time."
+)
 
 
 def _is_header(cells: Sequence[str], typical: Sequence[str] | None) -> bool:

@@ -15,7 +15,9 @@ def times_in(table: Table, column: int) -> np.ndarray:
         return table.body.numbers([column])[:, 0]
     except InputError:
         names, codes = table.body.coded(column)
-        return np.array([_seconds(word) if (n := to_number(word)) is None else n for word in names])[codes]
+        return np.array(
+            [_seconds(word) if (n := to_number(word)) is None else n for word in names]
+        )[codes]
 
 
 def are_times(table: Table, column: int) -> bool:
