@@ -97,7 +97,7 @@ def test_an_empty_rating_is_left_out_with_a_note(file):
         ("user,item,rating\na,x,\nb,x,\n", "rating"),
         ("user,item,rating\n", "no rows"),
         ("a,x,1,2,3\nb,y,4,5,6\n", "5 values"),
-        ("user,item,verdict\na,x,like\nb,x,dislike\n", "'like' is not a number"),
+        ("user,item,verdict\na,x,like\nb,x,dislike\n", "'like' is not a number.*For clicks"),
         ("user,Alien,Brazil,Dune\nann,1,2,3\nbob,3,2,1\n", "clearly the item"),
         ("0,5,7,4\n1,5,8,3\n2,6,7,1\n", "row number"),
         ("5,7,881250949,4\n5,8,881250950,3\n", "looks like times"),

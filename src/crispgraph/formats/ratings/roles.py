@@ -73,6 +73,8 @@ def open_ratings(
                     f"the row above starts {header[column]!r}, which is also an id, and its rating "
                     f"is not a number. Correct that rating. Or, if it is a header: {REMEDY}",
                 )
+    if "rating" in missing and to_number(word := table.body.row(0)[columns[2]]) is None:
+        raise table.error(0, f"{word!r} is not a number, so it cannot be a rating. {REMEDY}")
     if missing or any(len(found[role]) > 1 for role in roles):
         taken = (f"{header[c]!r} for the {role}" for role, c in zip(roles, columns, strict=True))
         notes.append(f"{path}: took {', '.join(taken)}.")
