@@ -7,6 +7,7 @@ import numpy as np
 _BLOCK = 1 << 14
 # The share of the ratings' variance that a new row's factors are not expected to explain.
 NEW_ROW_NOISE = 0.6
+MOST_DEVIATIONS = 100
 
 
 def products(
@@ -44,7 +45,8 @@ class Factors:
         left, right = self.tables
         mean, spread = left.mean(axis=0), np.atleast_2d(np.cov(left.T))
         design = right[columns].astype(float)
-        surprises = (values - self.offset) / self.scale - design[:, 0]
+        reach = MOST_DEVIATIONS * self.scale
+        surprises = (values - self.offset).clip(-reach, reach) / self.scale - design[:, 0]
         design[:, 0] = 1
         system = spread @ design.T @ design + NEW_ROW_NOISE * np.eye(len(mean))
         return mean + np.linalg.solve(system, spread @ design.T @ (surprises - design @ mean))

@@ -106,7 +106,8 @@ class Fitted:
         if shapes != wanted or not width or rated.dtype.kind != "u" or rated.max() >= len(columns):
             raise ValueError("its arrays do not fit each other")
         numbers = left, right, np.array([factors.offset, factors.scale]), *arrays.values()
-        if not (low <= high and all(np.isfinite(values).all() for values in numbers)):
+        is_finite = all(np.isfinite(values).all() for values in numbers)
+        if not (low <= high and factors.scale > 0 and is_finite):
             raise ValueError("its weights are not finite")
         facts = {name: settings[name] for name in ("strengths", "validation")}
         facts["signals"] = dict(settings.get("signals", {"rating": 1.0}))
