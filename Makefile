@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PEERS := aeon dtaidistance h5py meshio onnxruntime pandas pyfmaps pygsp robust_laplacian scikit-surprise \
+PEERS := aeon dtaidistance h5py implicit meshio onnxruntime pandas pyfmaps pygsp robust_laplacian scikit-surprise \
 	torch-geometric trimesh
 
 .PHONY: demo test test-web test-install lint bench-env

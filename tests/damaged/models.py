@@ -43,6 +43,8 @@ def _use_shapes(model):
 def _use_completer(model):
     assert np.isfinite(model.predict("007", model.columns_)).all()
     json.dumps([model.recommend("007"), model.strengths_, model.validation_])
+    if model.fitted_.newcomers:
+        json.dumps(model.recommend_from(model.columns_[:2]))
 
 
 USES = {"skeleton": _use_skeleton, "nodes": _use_nodes, "graphs": _use_graphs}
@@ -83,4 +85,7 @@ def samples():
     # Without its checksum, the damage reaches the checks of the spotter.
     unchecked = live.replace(b"checksum", b"unwanted")
     stored["spotter"] = single("skeleton.safetensors", unchecked, _open_and_use)
+    ranking = (STORED.with_name("format-2") / "completer.safetensors").read_bytes()
+    unchecked = ranking.replace(b"checksum", b"unwanted")
+    stored["ranking"] = single("completer.safetensors", unchecked, _open_and_use)
     return stored | {"live-frames": _live_frames()}

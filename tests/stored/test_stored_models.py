@@ -69,3 +69,14 @@ def test_matrix_completer():
     np.testing.assert_allclose(found, expected["ratings"], atol=1e-5)
     assert [column for column, _ in model.recommend("007", 3)] == expected["best for 007"]
     assert model.strengths_ == expected["strengths"]
+
+
+def test_matrix_completer_with_a_ranking():
+    folder = FORMATS[1]
+    model = cg.load(folder / "completer.safetensors")
+    expected = json.loads((folder / "completer.json").read_text())
+    for name, found in [
+        ("user 7", model.recommend("user 7")),
+        ("new", model.recommend_from([1, 2])),
+    ]:
+        np.testing.assert_allclose(found, expected[name], atol=1e-5)
