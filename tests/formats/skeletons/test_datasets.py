@@ -7,9 +7,13 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.clips import read_clip
-from crispgraph.formats.skeletons.datasets import read_dataset, read_unlabelled, read_untrimmed
 from crispgraph.formats.skeletons.options import Expectation
+from crispgraph.formats.skeletons.read import (
+    read_clip,
+    read_dataset,
+    read_unlabelled,
+    read_untrimmed,
+)
 from crispgraph.skeleton.data.dataset import Span
 
 
@@ -166,7 +170,7 @@ def test_windows_never_cross_the_boundary(hand, write, tmp_path):
 def test_a_small_file_needs_no_heavy_library(hand, write):
     paths = [str(write("c.npy", hand())), str(write("c.csv", hand().reshape(12, -1)))]
     script = (
-        "import sys; from crispgraph.formats.skeletons.datasets import read_unlabelled;"
+        "import sys; from crispgraph.formats.skeletons.read import read_unlabelled;"
         f"read_unlabelled({paths!r}); print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -5,9 +5,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.clips import read_clip
-from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions, select
+from crispgraph.formats.skeletons.read import read_clip, read_dataset
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.body.layouts import BUILT_IN, HAND
 from crispgraph.skeleton.body.unseen import mark_unseen

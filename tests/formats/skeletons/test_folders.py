@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.datasets import read_dataset
-from crispgraph.formats.skeletons.folders import folder_entries, label_from_name, series
-from crispgraph.formats.skeletons.official import official_entries
-from crispgraph.formats.skeletons.take import Log
+from crispgraph.formats.skeletons.finding.benchmarks import benchmark_entries
+from crispgraph.formats.skeletons.finding.folders import folder_entries
+from crispgraph.formats.skeletons.finding.name_words import label_from_name
+from crispgraph.formats.skeletons.finding.series import series
+from crispgraph.formats.skeletons.log import Log
+from crispgraph.formats.skeletons.read import read_dataset
 from tests.formats.skeletons.test_table_takes import wide
 
 
@@ -146,7 +148,7 @@ def test_windows_takes_either_slash(monkeypatch, spell):
         entries = folder_entries(
             spell("my/data"), [spell(f"my/data/s{n}/wave/1.npy") for n in (1, 2)], Log()
         )
-        sbu = official_entries("C:/", [spell("C:/s01s02/03/001/skeleton_pos.txt")], Log())
+        sbu = benchmark_entries("C:/", [spell("C:/s01s02/03/001/skeleton_pos.txt")], Log())
     assert label == "wave"
     assert list(map(len, groups)) == [2, 1]
     assert [(one.label, one.subject) for one in entries[:1] + sbu] == [

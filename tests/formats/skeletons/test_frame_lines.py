@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from crispgraph.formats.skeletons.frame_lines import read_frame_lines
+from crispgraph.formats.skeletons.lines.frames import read_frame_lines
 from crispgraph.formats.skeletons.options import Expectation
 from crispgraph.skeleton.body.layouts import BUILT_IN, HAND
 

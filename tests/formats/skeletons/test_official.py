@@ -5,8 +5,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.clips import read_clip
-from crispgraph.formats.skeletons.datasets import read_dataset, read_unlabelled, read_untrimmed
+from crispgraph.formats.skeletons.read import (
+    read_clip,
+    read_dataset,
+    read_unlabelled,
+    read_untrimmed,
+)
 
 
 def test_fpha(hand, write, tmp_path):

@@ -3,9 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.clips import read_clip, read_recording
-from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import Expectation
+from crispgraph.formats.skeletons.read import read_clip, read_dataset
 from crispgraph.skeleton.body.layout import Layout
 
 
@@ -31,7 +30,7 @@ def test_extra_columns_are_never_coordinates(hand, write, frames, before, after)
 
 def test_clock_columns_give_times(hand, write):
     rows = np.column_stack([np.arange(12) * 2, flat(hand())])
-    assert_allclose(read_recording(write("c.npy", rows), fps=20).times, np.arange(12) / 10)
+    assert_allclose(read_clip(write("c.npy", rows), fps=20).times, np.arange(12) / 10)
 
 
 def test_an_ambiguous_width_names_the_option(write):

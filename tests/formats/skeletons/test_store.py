@@ -6,9 +6,9 @@ import pytest
 from sklearn.utils import _safe_indexing
 
 import crispgraph as cg
-from crispgraph.formats.skeletons import store_writing
+from crispgraph.formats.skeletons import write as store_writing
 from crispgraph.formats.skeletons.options import Expectation
-from crispgraph.formats.skeletons.store_writing import write_store
+from crispgraph.formats.skeletons.write import write_store
 from crispgraph.skeleton.data import stored_clips
 from crispgraph.skeleton.learning import chunk_cache
 

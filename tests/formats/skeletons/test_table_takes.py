@@ -4,9 +4,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.clips import read_clip, read_recording
-from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import Expectation
+from crispgraph.formats.skeletons.read import read_clip, read_dataset
 from crispgraph.skeleton.body.layouts import HAND
 
 XYZ = [f"{axis}{joint}" for joint in range(21) for axis in "xyz"]
@@ -71,7 +70,7 @@ def test_low_confidence_and_other_columns(hand, save):
 def test_times_become_seconds(hand, save, name, scale):
     seconds = 1.7e6 + np.arange(12) / 25
     assert_allclose(
-        read_recording(save(wide(hand(), **{name: seconds * scale}))).times,
+        read_clip(save(wide(hand(), **{name: seconds * scale}))).times,
         seconds,
         atol=1e-5,
         rtol=0,
@@ -80,7 +79,7 @@ def test_times_become_seconds(hand, save, name, scale):
 
 def test_times_of_day(hand, save):
     stamps = pd.date_range("2024-05-01 23:59:59.8", periods=12, freq="40ms")
-    assert_allclose(np.diff(read_recording(save(wide(hand(), timestamp=stamps))).times), 0.04)
+    assert_allclose(np.diff(read_clip(save(wide(hand(), timestamp=stamps))).times), 0.04)
 
 
 def test_long_rows_in_any_order_with_lost_frames(hand, save):

@@ -8,8 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.clips import read_clip, read_recording
-from crispgraph.formats.skeletons.datasets import read_dataset
+from crispgraph.formats.skeletons.read import read_clip, read_dataset
 
 
 def bodies(frames, joints, dimensions):
@@ -123,8 +122,8 @@ def test_trc_gaps_stay_with_their_marker(write):
     )
     expected = np.tile([[1000.0, 2000, 3000], [4000, 5000, 6000]], (3, 1, 1))
     expected[1, 0] = expected[2, 1] = np.nan
-    recording = read_recording(write("c.trc", text))
-    assert_array_equal(recording.frames, expected)
+    recording = read_clip(write("c.trc", text))
+    assert_array_equal(recording, expected)
     assert_allclose(recording.times, [0, 0.02, 0.04])
 
 

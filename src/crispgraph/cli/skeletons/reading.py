@@ -9,8 +9,8 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from crispgraph.cli.output import progress_bar
-from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions
+from crispgraph.formats.skeletons.read import read_dataset
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.body.layouts import BUILT_IN
 from crispgraph.skeleton.data.dataset import Dataset

@@ -5,12 +5,13 @@ import operator
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 from crispgraph.core.errors import InputError
-from crispgraph.skeleton.body.layout import Layout, name_key
-from crispgraph.skeleton.body.layout import listed as listed
+from crispgraph.formats.skeletons.log import Log
+from crispgraph.skeleton.body.layout import Layout, listed, name_key
 from crispgraph.skeleton.body.layouts import BUILT_IN, LayoutSpec, resolve_layout
 
 MAX_PEOPLE = 16
@@ -66,10 +67,8 @@ class ReadOptions:
             raise InputError(f"--folders must be {' or '.join(FOLDERS)}, not {self.folders!r}.")
         for name in ("columns", "joints"):
             if (value := getattr(self, name)) is not None:
-                items = (
-                    value if hasattr(value, "__len__") and not isinstance(value, str) else [value]
-                )
-                object.__setattr__(self, name, ",".join(map(str, items)))
+                is_list = hasattr(value, "__len__") and not isinstance(value, str)
+                object.__setattr__(self, name, ",".join(map(str, value if is_list else [value])))
         object.__setattr__(self, "layout", _settled(self.layout))
 
     def _check(self, name: str, kind: type, lowest: float, highest: float, wanted: str) -> None:
@@ -80,6 +79,11 @@ class ReadOptions:
         if not (is_number and lowest <= value <= highest):
             raise InputError(f"--{name.replace('_', '-')} must be {wanted}, not {value!r}.")
         object.__setattr__(self, name, kind(value))
+
+    @cached_property
+    def person(self) -> Layout | None:
+        """One person of the layout, if a whole layout is given."""
+        return self.layout.one_person() if isinstance(self.layout, Layout) else None
 
     def to_dict(self) -> dict[str, Any]:
         """The options that differ from the defaults, as JSON-safe keyword arguments.
@@ -94,9 +98,8 @@ class ReadOptions:
             and item.name not in ("skip_broken", "folders")
         }
         if isinstance(layout := self.layout, Layout):
-            given["layout"] = (
-                layout.name if BUILT_IN.get(layout.name) == layout else layout.to_dict()
-            )
+            is_built_in = BUILT_IN.get(layout.name) == layout
+            given["layout"] = layout.name if is_built_in else layout.to_dict()
         return given
 
     @classmethod
@@ -107,6 +110,25 @@ class ReadOptions:
                 f"{min(unknown)!r} is not a reading option. Choose from {', '.join(known)}."
             )
         return cls(**given)
+
+
+class Reading(NamedTuple):
+    """What every step of one reading is given."""
+
+    options: ReadOptions
+    expect: Expectation | None
+    log: Log
+
+    def chosen_columns(self, names: Sequence[str]) -> tuple[int, ...] | None:
+        """The columns that `--columns` picks, or None for all."""
+        columns = self.options.columns
+        try:
+            return None if columns is None else tuple(select(columns, names, "--columns"))
+        except InputError:
+            # A model remembers --columns, but also takes files that hold nothing else.
+            if self.expect:
+                return None
+            raise
 
 
 def _settled(spec: Any) -> LayoutSpec:
@@ -143,18 +165,3 @@ def select(selection: Selection, names: Sequence[str], option: str) -> list[int]
     if not chosen:
         raise InputError(f"{option} is empty. Give names, numbers or ranges such as 0-20.")
     return list(dict.fromkeys(chosen))
-
-
-def chosen_columns(
-    options: ReadOptions, names: Sequence[str], for_model: bool
-) -> tuple[int, ...] | None:
-    """The columns that `--columns` picks, or None for all."""
-    try:
-        return (
-            None if options.columns is None else tuple(select(options.columns, names, "--columns"))
-        )
-    except InputError:
-        # A model remembers --columns, but also takes files that hold nothing else.
-        if for_model:
-            return None
-        raise

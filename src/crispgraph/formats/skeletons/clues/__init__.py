@@ -1,0 +1,1 @@
+"""What names and numbers tell about themselves."""

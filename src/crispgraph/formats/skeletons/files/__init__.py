@@ -1,0 +1,1 @@
+"""From entries to raw recordings, with a module for each format."""

@@ -1,0 +1,202 @@
+"""From the rows of one clip to its array, when a frame may be spread over many rows."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from crispgraph.formats.files import check_size
+from crispgraph.formats.skeletons.clues.joint_names import FROM_FILE, SIDES, arrange, part_named
+from crispgraph.formats.skeletons.files.raw import Raw
+from crispgraph.formats.skeletons.files.table_columns import Rows
+from crispgraph.formats.tables.coding import Coded
+from crispgraph.formats.tables.numbers import MISSING
+from crispgraph.skeleton.body.identity import keep_identities
+from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.layouts import MAX_JOINTS
+
+_NO_JOINT = MISSING | {"-1"}
+
+
+def to_raw(rows: Rows, piece: np.ndarray) -> Raw:
+    """The clip that these rows hold."""
+    if rows.clock is not None:
+        piece = piece[rows.clock[piece].argsort(kind="stable")]
+    has_people = rows.clock is not None and bool(rows.codes("person", "part"))
+    is_spread = "joint" in rows.words or has_people
+    if is_spread and not rows.joints and len(np.unique(_clock(rows, piece))) == len(piece):
+        is_spread = False
+    raw = _gather(rows, piece) if is_spread else _frame_a_row(rows, piece)
+    if raw.times is not None and raw.frame_numbers is None and (np.diff(raw.times) == 1).all():
+        return raw._replace(frame_numbers=raw.times, times=None)
+    return raw
+
+
+def _frame_a_row(rows: Rows, piece: np.ndarray) -> Raw:
+    values = rows.values.take(piece, 0)
+    confidence, numbers, times = (
+        None if column is None else column[piece]
+        for column in (rows.confidence, rows.numbers, rows.times)
+    )
+    raw = Raw(rows.table.source, values, None, not rows.joints, confidence, numbers, times=times)
+    return with_names(raw, rows.joints) if rows.joints else raw
+
+
+def with_names(raw: Raw, names: tuple[str, ...]) -> Raw:
+    """Put the joints in their layout's order, and people on an axis of their own."""
+    layout, blocks = arrange(names)
+    axis = raw.values.ndim - 2
+    order = blocks if len(blocks) > 1 and axis == 1 else sum(blocks, ())
+    if len(blocks) > 1 and axis != 1 and layout:
+        layout = layout.repeated(len(blocks))
+    if order == tuple(range(len(names))):
+        return raw._replace(layout=layout)
+    confidence = None if raw.confidence is None else raw.confidence.take(order, axis)
+    return raw._replace(values=raw.values.take(order, axis), layout=layout, confidence=confidence)
+
+
+def _clock(rows: Rows, piece: np.ndarray) -> np.ndarray:
+    """Without frame numbers, a frame ends where its first joint comes round again."""
+    if rows.clock is not None:
+        return rows.clock[piece]
+    keys = np.stack([key[piece] for key in rows.codes("joint", "part", "person")])
+    return np.cumsum((keys == keys[:, :1]).all(axis=0))
+
+
+def _gather(rows: Rows, piece: np.ndarray) -> Raw:
+    if not rows.joints:
+        raise rows.table.error(
+            int(piece[0]), "frames have several rows. Name the coordinates like x0, y0, z0."
+        )
+    clock = _clock(rows, piece)
+    firsts = np.append(True, clock[1:] != clock[:-1])
+    count, frames = int(firsts.sum()), firsts.cumsum() - 1
+    numbers = None if rows.numbers is None else clock[firsts]
+    times = None if rows.times is None else np.interp(np.arange(count), frames, rows.times[piece])
+    # A row with a frame number and nothing else says that nobody was seen.
+    kept = np.zeros(len(piece), bool)
+    if joints := _present(rows, "joint", piece):
+        kept = np.array([word not in _NO_JOINT for word in joints.names])[joints.codes]
+    if not kept.all():
+        kept |= ~np.isnan(rows.values.take(piece, axis=0)).all(axis=(1, 2))
+        if not kept.any():
+            raise rows.table.error(int(piece[0]), "no joint is seen in this clip. Remove it.")
+        piece, frames = piece[kept], frames[kept]
+    names, slots, people = _slots(rows, piece, frames)
+    # Refused before the array is made, whose size would be the square of the table's.
+    if len(names) > MAX_JOINTS and len(piece) * len(rows.joints) * 2 < count * len(names):
+        raise rows.table.error(
+            int(piece[0]),
+            f"this clip names {len(names):,} joints in {count:,} frames, and the limit is "
+            f"{MAX_JOINTS:,} joints. Give a joint the same name or number in every frame.",
+        )
+    shape = (count, int(people.max()) + 1, len(names) // len(rows.joints))
+    check_size(rows.table.source, np.prod(shape, dtype=float) * rows.values[0].size * 4)
+    places = np.ravel_multi_index((frames, people, slots), shape)
+    for repeat in np.flatnonzero(_repeats(places))[:1]:
+        raise rows.table.error(
+            int(piece[repeat]),
+            "this frame already has that joint. Remove the row, or add a hand, person or clip "
+            "column that tells the two apart.",
+        )
+
+    def spread(column: np.ndarray) -> np.ndarray:
+        full = np.full((int(np.prod(shape)), *column.shape[1:]), np.nan, column.dtype)
+        full[places] = column.take(piece, axis=0)
+        return full.reshape(*shape[:2], len(names), *column.shape[2:])
+
+    confidence = None if rows.confidence is None else spread(rows.confidence)
+    raw = Raw(rows.table.source, spread(rows.values), confidence=confidence, is_sparse=True)
+    raw = with_names(raw._replace(frame_numbers=numbers, times=times), names)
+    if raw.layout and raw.layout.name == "mediapipe-hands":
+        _undo_flicker(raw)
+    if raw.layout is None and all(map(str.isdecimal, names)):
+        # Another clip may have a joint that this one lacks, so the numbers must be kept.
+        return raw._replace(layout=Layout(FROM_FILE, tuple(sorted(names, key=int)), named=True))
+    return raw
+
+
+def _undo_flicker(raw: Raw) -> None:
+    """A lone hand that the tracker now and then calls by the other side is one hand."""
+
+    def presence(values: np.ndarray) -> np.ndarray:
+        return ~np.isnan(values.reshape(len(values), 2, -1)).all(axis=2)
+
+    seen = presence(raw.values)
+    if seen.all(axis=1).any() or presence(keep_identities(raw.values[:, 0], 2)).any(axis=0).all():
+        return
+    strays = seen[:, seen.sum(axis=0).argmin()]
+    for column in (raw.values, raw.confidence):
+        if column is not None:
+            column[strays] = np.roll(column[strays], column.shape[2] // 2, axis=2)
+
+
+def _slots(
+    rows: Rows, piece: np.ndarray, frames: np.ndarray
+) -> tuple[tuple[str, ...], np.ndarray, np.ndarray]:
+    """The names of one person's joints, and each row's place among those and among the people."""
+    zeros = np.zeros(len(piece), np.int64)
+    joint_names, joints = _present(rows, "joint", piece) or ([""], zeros)
+    parts, people = _present(rows, "part", piece), _present(rows, "person", piece)
+    if parts and not all(map(part_named, parts.names)):
+        parts = parts if _repeats(frames * len(joint_names) + joints).any() else None
+    if people and all(map(part_named, people.names)):
+        parts, people = people, None
+    part_names, part_codes = [""], zeros
+    if parts:
+        part_names, part_codes = [part_named(name) or name for name in parts.names], parts.codes
+    if set(part_names) <= set(SIDES):
+        # The sides tell the hands apart, except where the tracker calls both by the same one.
+        part_codes = np.array([SIDES.index(name) for name in part_names])[part_codes]
+        part_codes ^= _repeats((frames * 2 + part_codes) * len(joint_names) + joints)
+        part_names, people = list(SIDES), None
+    pairs, slots = _ranked(part_codes * len(joint_names) + joints)
+    names = _names(tuple(part_names), tuple(joint_names), rows.joints, tuple(pairs))
+    return names, slots, zeros if people is None else _seats(people, frames)
+
+
+@lru_cache(maxsize=16)
+def _names(
+    parts: tuple[str, ...], joints: tuple[str, ...], in_row: tuple[str, ...], pairs: tuple[int, ...]
+) -> tuple[str, ...]:
+    return tuple(
+        re.sub(r"[\W_]+", "_", f"{parts[part]}_{joints[joint]}{name}").strip("_")
+        for part, joint in (divmod(pair, len(joints)) for pair in pairs)
+        for name in in_row
+    )
+
+
+def _ranked(codes: np.ndarray) -> tuple[list[int], np.ndarray]:
+    """The distinct codes in order, and each one's place among them. Small codes need no sort."""
+    if codes.max() > len(codes):
+        used, ranks = np.unique(codes, return_inverse=True)
+        return used.tolist(), ranks
+    is_used = np.bincount(codes) > 0
+    return np.flatnonzero(is_used).tolist(), (is_used.cumsum() - 1)[codes]
+
+
+def _present(rows: Rows, role: str, piece: np.ndarray) -> Coded | None:
+    if role not in rows.words:
+        return None
+    names, codes = rows.words[role]
+    used, codes = _ranked(codes[piece])
+    return Coded([names[code] for code in used], codes)
+
+
+def _seats(people: Coded, frames: np.ndarray) -> np.ndarray:
+    """Each row's person, numbered from 0 with no more numbers than people at one time."""
+    count = len(people.names)
+    by_name = sorted(range(count), key=lambda code: (len(people.names[code]), people.names[code]))
+    codes = np.argsort(by_name)[people.codes]
+    pairs, pair_of_row = np.unique(frames * count + codes, return_inverse=True)
+    ranks = np.arange(len(pairs)) - np.searchsorted(pairs, pairs - pairs % count)
+    return codes if ranks.max() + 1 == count else ranks[pair_of_row]
+
+
+def _repeats(keys: np.ndarray) -> np.ndarray:
+    """Which entries have an equal one before them."""
+    if (keys[1:] > keys[:-1]).all():
+        return np.zeros(len(keys), bool)
+    repeats = np.ones(len(keys), bool)
+    repeats[np.unique(keys, return_index=True)[1]] = False
+    return repeats

@@ -1,0 +1,74 @@
+"""What a format's module is given, and what it returns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from crispgraph.core.errors import InputError
+from crispgraph.formats.files import read_text
+from crispgraph.formats.skeletons.finding.entry import Mark
+from crispgraph.formats.skeletons.options import Reading
+from crispgraph.skeleton.body.layout import Layout
+
+MAX_CHANNELS = 4
+
+
+@dataclass
+class File:
+    """With `whole`, it is one recording, which is not cut where its label changes."""
+
+    path: str
+    reading: Reading
+    whole: bool
+
+    @cached_property
+    def text(self) -> str:
+        return read_text(self.path)
+
+
+class Raw(NamedTuple):
+    """One stretch of recording, as its file has it.
+
+    Attributes:
+        values: as far as the file tells them apart: (frames, numbers), (frames, joints, channels)
+            or (frames, people, joints, channels).
+        layout: one person's joints, where the format or the header tells them.
+        has_channels: whether the last axis may hold more than coordinates.
+        confidence: shaped like `values` without its last axis.
+        frame_numbers: the file's own number for each frame.
+        steps: the numbers whose jumps are skipped frames, if not those.
+        is_frame: the file looks like one frame of a clip that is saved a file a frame.
+        is_picked: a header has told the coordinates from the other columns already.
+        is_sparse: the file lists only the joints that were seen, so others may be absent.
+        zeros_are_real: the format has its own way to mark unseen joints.
+        is_trimmed: it is known to hold one gesture, so it is never cut into windows unasked.
+    """
+
+    source: str
+    values: np.ndarray
+    layout: Layout | None = None
+    has_channels: bool = False
+    confidence: np.ndarray | None = None
+    frame_numbers: np.ndarray | None = None
+    steps: np.ndarray | None = None
+    times: np.ndarray | None = None
+    label: str | None = None
+    subject: str | None = None
+    split: str | None = None
+    marks: list[Mark] | None = None
+    is_frame: bool = False
+    is_picked: bool = False
+    is_sparse: bool = False
+    zeros_are_real: bool = False
+    is_trimmed: bool = False
+
+
+def empty_frame(source: str) -> Raw:
+    """A frame in which the tracker found nobody, so that even the joints are unknown."""
+    return Raw(source, np.empty((1, 0, 0, 2)), is_frame=True)
+
+
+def nothing_seen(source: str) -> InputError:
+    return InputError(f"{source}: no joint is seen in any frame. Remove this clip.")

@@ -1,0 +1,1 @@
+"""Live frames as JSON lines."""

@@ -1,0 +1,1 @@
+"""A data set as one memory-mapped file."""
