@@ -1,5 +1,6 @@
 """Pickles of plain data and arrays, read without running any code of theirs."""
 
+import io
 import mmap
 import pickle
 from collections import OrderedDict
@@ -8,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from crispgraph.formats.files import reading_as
+from crispgraph.formats.files import check_size, reading_as
 
 
 class _Type:
@@ -26,11 +27,13 @@ class _Array:
 
     def __init__(self, *_: object) -> None:
         self.array = np.empty(0)
+        self.objects: list[Any] | None = None
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         shape, kind, is_fortran, data = state[-4:]
-        # Arrays of objects are pickled as lists, and hold nothing that is read here.
-        if not isinstance(data, list):
+        if isinstance(data, list):
+            self.objects = data
+        else:
             self.array = _from_buffer(data, kind, shape, "F" if is_fortran else "C")
 
 
@@ -107,6 +110,35 @@ def load_plain(path: str) -> Any:
         mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
     ):
         return _PlainUnpickler(content, encoding="latin-1").load()
+
+
+def parse_plain(content: bytes) -> Any:
+    """A pickle that lies within another file."""
+    return _PlainUnpickler(io.BytesIO(content), encoding="latin-1").load()
+
+
+def with_arrays(path: str, content: Any) -> Any:
+    """What `load_plain` gave, as dicts, lists and real arrays."""
+    done: dict[int, tuple[Any, int]] = {}
+
+    def sized(value: Any) -> tuple[Any, int]:
+        """A pickle can hold one list many times over, so what it unpacks to is counted."""
+        if isinstance(value, _Array):
+            value = value.array if value.objects is None else value.objects
+        if not isinstance(value, dict | list | tuple):
+            return value, value.nbytes if isinstance(value, np.ndarray) else 8
+        if id(value) not in done:
+            found = list(map(sized, value.values() if isinstance(value, dict) else value))
+            items: Any = [item for item, _ in found]
+            items = (
+                dict(zip(map(str, value), items, strict=True)) if isinstance(value, dict) else items
+            )
+            done[id(value)] = items, 8 + sum(size for _, size in found)
+            check_size(path, done[id(value)][1])
+        return done[id(value)]
+
+    with reading_as(path, "a pickle"):
+        return sized(content)[0]
 
 
 def as_array(value: Any) -> np.ndarray:

@@ -80,7 +80,9 @@ def test_what_the_option_does_not_fit_is_refused(read, names, folders, message):
 
 
 def test_files_of_several_classes_leave_no_doubt(read):
-    data = read("ann/mon ann/tue bob/mon bob/tue", label=["wave"] * 6 + ["clap"] * 6)
+    data = read(
+        "ann/mon ann/tue bob/mon bob/tue", label=["wave"] * 6 + ["clap"] * 6, frame=range(12)
+    )
     assert data.labels == ["wave", "clap"] * 4
 
 

@@ -198,7 +198,7 @@ def test_a_label_for_each_frame(hand, save):
 
 def test_words_in_a_table_without_header(hand, write):
     rows = [["ab"[frame // 6], *pose.ravel()] for frame, pose in enumerate(hand())]
-    data = read_dataset(write("t.csv", rows))
+    data = read_dataset(write("t.csv", rows), rows="frames")
     assert data.labels == ["a", "b"]
     assert_array_equal(np.vstack(data.clips), hand())
 

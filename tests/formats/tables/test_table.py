@@ -144,6 +144,6 @@ def test_bars_within_cells_do_not_separate_them(tmp_path, separator):
 
 
 def test_a_workbook_is_named_for_what_it_is(tmp_path):
-    (tmp_path / "Book.XLSX").write_bytes(b"PK\x03\x04\x14\x00\xb5\xff")
+    (tmp_path / "Book.ODS").write_bytes(b"PK\x03\x04\x14\x00\xb5\xff")
     with pytest.raises(InputError, match="Save its sheet as CSV"):
-        read_table(str(tmp_path / "Book.XLSX"))
+        read_table(str(tmp_path / "Book.ODS"))

@@ -39,6 +39,8 @@ _OPTIONS: dict[str, tuple[type, str]] = {
     ),
     "window": (int, "Cut long recordings into windows of this many frames; 0 never cuts."),
     "fps": (float, "Frames a second, for files that hold no times."),
+    "rows": (str, "What rows without frame numbers or times are: frames, poses or clips."),
+    "axes": (str, "An array's axes, such as CTVM: N clips, T frames, M people, V joints, C xyz."),
     "folders": (str, "What DATA's folders stand for: subject/class, class/subject or class."),
     "skip_broken": (bool, "List broken clips and go on without them."),
 }

@@ -6,14 +6,26 @@ entry. It is imported only when a file needs it, which keeps a single prediction
 
 from crispgraph.formats.files import TABLE_SUFFIXES
 
+TABLES = (*TABLE_SUFFIXES, ".xlsx")
+_TEXTS = (".csv", ".tsv", ".txt", ".xlsx")
+_HDF5 = (".h5", ".hdf5")
 FORMATS = {
     "benchmarks": (".txt",),
-    "tables": TABLE_SUFFIXES,
-    "arrays": (".npy", ".npz"),
-    "openpose": (".json",),
+    "ultralytics": (".txt",),
+    "deeplabcut": (*_TEXTS, *_HDF5),
+    "sleap": (*_TEXTS, *_HDF5),
+    "vicon": _TEXTS,
+    "motive": _TEXTS,
+    "qualisys": _TEXTS,
+    "tables": TABLES,
+    "numpy_files": (".npy", ".npz"),
+    "json_files": (".json", ".jsonl", ".ndjson"),
+    "pickles": (".pkl", ".pickle"),
+    "matlab": (".mat",),
+    "hdf5": _HDF5,
     "ntu": (".skeleton",),
-    "pyskl": (".pkl", ".pickle"),
     "bvh": (".bvh",),
-    "markers": (".c3d", ".trc"),
+    "c3d_files": (".c3d",),
+    "trc": (".trc",),
 }
-SUFFIXES = tuple(dict.fromkeys(suffix for suffixes in FORMATS.values() for suffix in suffixes))
+SUFFIXES = tuple(sorted({suffix for suffixes in FORMATS.values() for suffix in suffixes}))

@@ -39,4 +39,4 @@ class Log:
 
 def spread(items: list[Item], count: int = 16) -> list[Item]:
     """A few items from all over the list, to judge the whole by."""
-    return items[:: -(-len(items) // count)]
+    return items[:: -(-len(items) // count) or 1]

@@ -16,6 +16,7 @@ from crispgraph.skeleton.body.layouts import BUILT_IN, LayoutSpec, resolve_layou
 
 MAX_PEOPLE = 16
 CLASS, CLASS_SUBJECT, SUBJECT_CLASS = FOLDERS = "class", "class/subject", "subject/class"
+FRAMES, POSES, CLIPS = ROWS = "frames", "poses", "clips"
 Selection = str | Sequence[int | str]
 
 
@@ -43,6 +44,9 @@ class ReadOptions:
         fps: frames a second, for files that hold no times.
         skip_broken: leave broken clips out and list them in the notes, rather than stop.
         folders: what a data set's folders stand for: "subject/class", "class/subject" or "class".
+        rows: what the rows of a table without frame numbers or times are: "frames", "poses" that
+            are a sample each, or whole "clips".
+        axes: an array's axes, such as "CTVM": N clips, T frames, M people, V joints, C coordinates.
     """
 
     layout: LayoutSpec = None
@@ -56,6 +60,8 @@ class ReadOptions:
     fps: float | None = None
     skip_broken: bool = False
     folders: str | None = None
+    rows: str | None = None
+    axes: str | None = None
 
     def __post_init__(self) -> None:
         self._check("dimensions", int, 2, 3, "2 or 3")
@@ -63,8 +69,19 @@ class ReadOptions:
         self._check("min_confidence", float, 0, math.inf, "0 or more")
         self._check("window", int, 0, math.inf, "a number of frames, or 0 for no windows")
         self._check("fps", float, 1e-3, 1e6, "a positive number of frames a second")
-        if self.folders not in (None, *FOLDERS):
-            raise InputError(f"--folders must be {' or '.join(FOLDERS)}, not {self.folders!r}.")
+        for name, choices in (("folders", FOLDERS), ("rows", ROWS)):
+            if (value := getattr(self, name)) not in (None, *choices):
+                raise InputError(f"--{name} must be {' or '.join(choices)}, not {value!r}.")
+        if self.axes is not None:
+            axes = str(self.axes).upper()
+            if not re.fullmatch("N?[TMVC]+", axes) or not re.fullmatch(
+                "C?M?N?TV", "".join(sorted(axes))
+            ):
+                raise InputError(
+                    f"--axes must be like TVC or NCTVM, not {self.axes!r}: N clips, T frames, "
+                    "M people, V joints, C coordinates."
+                )
+            object.__setattr__(self, "axes", axes)
         for name in ("columns", "joints"):
             if (value := getattr(self, name)) is not None:
                 is_list = hasattr(value, "__len__") and not isinstance(value, str)

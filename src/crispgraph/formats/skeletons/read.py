@@ -6,6 +6,8 @@ path ─ finding/ → Entry ─ files/ → Raw ─ normalising/ → Take → Dat
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -29,7 +31,13 @@ from crispgraph.formats.skeletons.normalising.dataset import (
 )
 from crispgraph.formats.skeletons.normalising.gaps import fill_gaps
 from crispgraph.formats.skeletons.normalising.joints import into_joints
-from crispgraph.formats.skeletons.options import Expectation, Reading, ReadOptions
+from crispgraph.formats.skeletons.normalising.skeleton import with_known_bodies
+from crispgraph.formats.skeletons.normalising.still_poses import (
+    clips_in_rows,
+    into_poses,
+    with_poses_marked,
+)
+from crispgraph.formats.skeletons.options import CLIPS, Expectation, Reading, ReadOptions
 from crispgraph.formats.skeletons.stores.container import is_store, read_store
 from crispgraph.skeleton.data.clip import Clip
 from crispgraph.skeleton.data.dataset import Dataset, Recording
@@ -145,8 +153,14 @@ def listing(reading: Reading) -> Listing:
 def load(
     entries: list[Entry], reading: Reading, progress: Progress | None = None, whole: bool = False
 ) -> Loaded:
-    raws, options = into_joints(read_entries(entries, reading, progress, whole), reading)
+    raws, log = read_entries(entries, reading, progress, whole), reading.log
+    if reading.options.rows == CLIPS:
+        raws = list(chain(*log.each(partial(clips_in_rows, options=reading.options), raws)))
+    raws, options = into_joints(raws, reading)
+    if not whole:
+        raws, options = with_poses_marked(raws, reading._replace(options=options))
     reading = reading._replace(options=options)
-    if not (raws := reading.log.each(fill_gaps, raws)):
+    if not (raws := log.each(fill_gaps, raws)):
         settle(raws, reading)
-    return Loaded(*make_alike(raws, reading), reading)
+    takes, layout = make_alike(with_known_bodies(raws, reading), reading)
+    return Loaded(into_poses(takes, log), layout, reading)

@@ -59,7 +59,7 @@ class Table:
 
 
 def read_table(path: str, is_header: HeaderTest | None = None) -> Table:
-    """Read a Parquet file, or text separated by commas, semicolons, tabs, bars or spaces.
+    """Read Parquet, a workbook, or text separated by commas, semicolons, tabs, bars or spaces.
 
     Where rows may be all words, as with ids, a header looks like any row, and `is_header` decides.
     """
@@ -67,11 +67,26 @@ def read_table(path: str, is_header: HeaderTest | None = None) -> Table:
         from crispgraph.formats.tables.parquet import ParquetBody
 
         body = ParquetBody(path)
-        table = Table(path, body.header, body)
-    else:
-        table = _parse(path, read_text(path), is_header)
+        return _with_rows(Table(path, body.header, body))
+    return parse_table(path, table_text(path), is_header)
+
+
+def parse_table(source: str, text: str, is_header: HeaderTest | None = None) -> Table:
+    return _with_rows(_parse(source, text, is_header))
+
+
+def table_text(path: str, about: int | None = None) -> str:
+    """A text file, or `about` so many bytes of it; or the sheet of a workbook."""
+    if not path.lower().endswith(".xlsx"):
+        return read_text(path, about)
+    from crispgraph.formats.tables.workbook import sheet_as_text
+
+    return sheet_as_text(path)
+
+
+def _with_rows(table: Table) -> Table:
     if not table.body.rows:
-        raise InputError(f"{path} has no rows of data. Record it again, or remove it.")
+        raise InputError(f"{table.source} has no rows of data. Record it again, or remove it.")
     return table
 
 
@@ -81,7 +96,7 @@ def read_header(path: str) -> tuple[str, ...] | None:
         from crispgraph.formats.tables.parquet import read_names
 
         return read_names(path)
-    text = read_text(path, about=_HEADER_SAMPLE_BYTES)
+    text = table_text(path, about=_HEADER_SAMPLE_BYTES)
     sample, separator = _typical_row(text)
     header = _find_header(path, text, sample, separator)[0]
     return None if header is None else _header_names(header, separator)[0]

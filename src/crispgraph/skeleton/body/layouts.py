@@ -4,6 +4,7 @@ import json
 import operator
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -63,6 +64,8 @@ FACE = Layout(
     ((10, 1), (1, 13), (13, 61), (61, 14), (14, 291), (291, 13), (14, 152)),
     key_joints=tuple(_FACE_POINTS),
 )
+# The refined mesh adds the irises after the usual points.
+_REFINED_FACE = replace(FACE, joints=FACE.joints + tuple(map(str, range(468, 478))))
 _UPPER_BODY = (0, 11, 12, 13, 14, 15, 16, 23, 24)
 
 
@@ -99,6 +102,7 @@ BUILT_IN = {
         compose("mediapipe-hands", _HANDS),
         compose("mediapipe-pose-hands", {"pose": POSE, **_HANDS}),
         compose("mediapipe-holistic", {"pose": POSE, "face": FACE, **_HANDS}),
+        compose("mediapipe-holistic-553", {"pose": POSE, "face": _REFINED_FACE, **_HANDS}),
         _layout(
             "coco-17",
             "nose *eye *ear *shoulder *elbow *wrist *hip *knee *ankle",
@@ -113,6 +117,12 @@ BUILT_IN = {
             + "right_eye left_eye right_ear left_ear"
             + _each("left right", "big_toe small_toe heel"),
             "17-15-0-16-18 0-1-8 1-2-3-4 1-5-6-7 8-9-10-11-22-23 11-24 8-12-13-14-19-20 14-21",
+        ),
+        _layout(
+            "body-25b",
+            "nose *eye *ear *shoulder *elbow *wrist *hip *knee *ankle upper_neck head_top"
+            + _each("left right", "big_toe small_toe heel"),
+            "3-1-0-2-4 0-17-18 17-5-7-9 17-6-8-10 5-11-13-15-19-20 15-21 6-12-14-16-22-23 16-24",
         ),
         _layout(
             "kinect-v1",

@@ -9,13 +9,22 @@ from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.body.layouts import BUILT_IN, HAND, POSE
 
 USUAL_JOINTS = {len(layout.joints) for layout in BUILT_IN.values()}
+# MediaPipe Holistic's usual rows: the pose has a visibility, and the other parts have none.
+_HOLISTIC = [BUILT_IN[f"mediapipe-{name}"] for name in ("holistic", "holistic-553", "pose-hands")]
+PACKED = {3 * len(layout.joints) + len(POSE.joints): layout for layout in _HOLISTIC}
+USUAL_WIDTHS = {
+    n * channels * people for n in USUAL_JOINTS for channels in (2, 3, 4) for people in (1, 2)
+} | set(PACKED)
 MEDIAPIPE = (HAND, HAND.repeated(2), POSE)
-WITH_CONFIDENCE = (BUILT_IN["coco-17"], BUILT_IN["body-25"])
+WITH_CONFIDENCE = (BUILT_IN["coco-17"], BUILT_IN["body-25"], BUILT_IN["body-25b"])
 # Other skeletons of 15, 20 or 22 joints are too like the built-in ones to be told from them.
 RECOGNISABLE = (
     *MEDIAPIPE,
     *WITH_CONFIDENCE,
-    *(BUILT_IN[name] for name in ("fpha", "kinect-v2", "mediapipe-holistic")),
+    *(
+        BUILT_IN[name]
+        for name in ("fpha", "kinect-v2", "mediapipe-holistic", "mediapipe-holistic-553")
+    ),
 )
 # Mean bone length over mean distance between joints, which is about 1 for the wrong bones.
 _MOST_BONE_RATIO = 0.7

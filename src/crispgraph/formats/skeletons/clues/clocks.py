@@ -47,3 +47,12 @@ def extra_columns(clips: list[np.ndarray]) -> list[str]:
     could_tick = (np.arange(len(whole)) == whole.argmin()) & (steps >= 0).all(axis=0)
     conditions = [counting, ticking, whole & ~zero & few_whole, doubtful, could_tick]
     return np.select(conditions, ["frame", "time", "label", "label?", "time?"], "").tolist()
+
+
+def are_unrelated(clips: list[np.ndarray]) -> bool:
+    """Whether a frame is hardly nearer to the next than to any other, so that nothing moves."""
+    near = far = 0.0
+    for clip in clips:
+        near += np.nansum(abs(np.diff(clip, axis=0)))
+        far += np.nansum(abs(np.diff(np.random.default_rng(0).permutation(clip), axis=0)))
+    return bool(near > 0.85 * far)

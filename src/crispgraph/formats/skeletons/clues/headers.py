@@ -23,7 +23,7 @@ ROLES = {
     "person": (f"(hand|person|body|track|tracking|player|skeleton|individual){_NUMBERED}",),
     "clip": (f"(clip|sequence|seq|video|recording|file|sample){_NUMBERED}|(file)?path",),
     "take": (f"(take|trial|repetition|rep|session|episode|set){_NUMBERED}",),
-    "label": ("(class|gesture|action)?label(name)?",
+    "label": ("(class|gesture|action)?label(name|s)?",
               "(class|gesture|action|activity|sign|exercise|category|target)(name)?",
               f"(label|class|gesture|action|activity|sign|exercise){_NUMBERED}"),
     "subject": (f"(subject|participant|user|signer|performer|actor){_NUMBERED}",),

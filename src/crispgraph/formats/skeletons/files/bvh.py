@@ -13,6 +13,7 @@ from crispgraph.formats.tables.cells import WHITESPACE, Cells
 from crispgraph.formats.tables.numbers import to_number
 
 _MOTION = re.compile(r"MOTION\s+Frames\s*:\s*(\d{1,9})\s+Frame\s+Time\s*:\s*(\S+)", re.IGNORECASE)
+_STATEMENT = re.compile(r"(?<=[{}])|\s(?=(?:OFFSET|CHANNELS|JOINT|End Site)\s)")
 
 
 @dataclass
@@ -33,7 +34,8 @@ def read(file: File) -> list[Raw]:
     first_line = text.count("\n", 0, motion.end()) + 1
     width = sum(len(joint.channels) for joint in joints)
     cells = Cells(path, text[motion.end() :], WHITESPACE, first_line, width)
-    if (cells.rows, cells.width) != (int(motion[1]), width) or not cells.rows * width:
+    # Some writers count the frames from 0, and so announce one too few.
+    if cells.rows - int(motion[1]) not in (0, 1) or cells.width != width or not cells.rows * width:
         raise InputError(
             f"{path}, line {first_line}: {motion[1]} frames of {width} values are announced, but "
             f"{cells.rows} of {cells.width} follow. Export it again."
@@ -52,7 +54,8 @@ def read(file: File) -> list[Raw]:
 def _hierarchy(path: str, text: str) -> list[_Joint]:
     joints: list[_Joint] = []
     open_joints: list[int] = []
-    for number, line in enumerate(text.split("\n"), 1):
+    lines = enumerate(text.split("\n"), 1)
+    for number, line in ((number, part) for number, one in lines for part in _STATEMENT.split(one)):
         keyword, *rest = line.replace("{", " ").replace("}", " ").split() or [""]
         keyword = keyword.upper()
         try:

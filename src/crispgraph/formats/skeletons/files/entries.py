@@ -8,17 +8,18 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress
-from crispgraph.formats.files import TABLE_SUFFIXES, check_file, split_name
+from crispgraph.formats.files import check_file, split_name
 from crispgraph.formats.skeletons.files.raw import (
     MAX_CHANNELS,
     File,
     Raw,
     empty_frame,
     nothing_seen,
+    timed,
 )
 from crispgraph.formats.skeletons.finding.entry import Entry
 from crispgraph.formats.skeletons.finding.series import series_name, series_number
-from crispgraph.formats.skeletons.known_formats import FORMATS, SUFFIXES
+from crispgraph.formats.skeletons.known_formats import FORMATS, SUFFIXES, TABLES
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.skeletons.options import Reading, ReadOptions
 from crispgraph.skeleton.body.layout import Layout
@@ -37,7 +38,7 @@ def read_entries(
         nonlocal done
         if progress:
             progress(done := done + 1, total)
-        return _read_file(File(path, reading, whole or entry.marks is not None))
+        return _read_file(File(path, reading, whole or entry.marks is not None, bool(entry.label)))
 
     raws: list[Raw] = []
     for entry in entries:
@@ -74,6 +75,8 @@ def _described(file: list[Raw], entry: Entry, log: Log) -> list[Raw]:
         return []
     has_classes = len(file) > 1 and len({raw.label for raw in file}) > 1
     log.problems += [str(nothing_seen(raw.source)) for raw in file if not raw.values.size]
+    if entry.fps:
+        file = [timed(raw, entry.fps) for raw in file]
     return [
         raw._replace(
             label=(raw.label or "") if has_classes else entry.label or raw.label,
@@ -93,7 +96,7 @@ def _is_frame(raw: Raw, options: ReadOptions) -> bool:
         joints = {len(layout.joints) * (options.people or 1)}
     if raw.is_frame or (_is_joint_a_row(raw) and len(values) in joints):
         return True
-    return len(values) == 1 and raw.source.lower().endswith(TABLE_SUFFIXES)
+    return len(values) == 1 and raw.source.lower().endswith(TABLES)
 
 
 def _is_joint_a_row(raw: Raw) -> bool:
@@ -107,6 +110,9 @@ def _join(frames: list[Raw]) -> Raw:
     filled = [(index, frame) for index, frame in enumerate(frames) if frame.values.size]
     if not filled:
         return empty_frame(source)
+    # Where OpenPose fails to place anybody in 3D, it still writes what one camera saw.
+    if {frame.values.shape[-1] for _, frame in filled if frame.confidence is not None} == {2, 3}:
+        filled = [(index, frame) for index, frame in filled if frame.values.shape[-1] == 3]
     first = max((frame for _, frame in filled), key=lambda frame: frame.values.size)
     shape = first.values.shape[1:]
     values = np.full((len(frames), *shape), np.nan, first.values.dtype)

@@ -8,11 +8,14 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.files.raw import File, Raw
 from crispgraph.formats.skeletons.options import MAX_PEOPLE
 from crispgraph.formats.tables.cells import WHITESPACE, Cells
+from crispgraph.skeleton.body.identity import seat
 from crispgraph.skeleton.body.layouts import BUILT_IN
 
 _LAYOUT = BUILT_IN["kinect-v2"]
 _JOINTS = len(_LAYOUT.joints)
 _FRAMES_A_SECOND = 30
+# No action has more, but the Kinect takes furniture for a body.
+_PERFORMERS = 2
 
 
 def read(file: File) -> list[Raw]:
@@ -23,13 +26,13 @@ def read(file: File) -> list[Raw]:
     try:
         frame_count = _count(path, lines, filled, "frames", len(lines))
         for frame in range(frame_count):
-            for seat in range(_count(path, lines, filled, "bodies", MAX_PEOPLE)):
+            for body in range(_count(path, lines, filled, "bodies", MAX_PEOPLE)):
                 lines[next(filled)] = ""
                 _count(path, lines, filled, "joints", _JOINTS, fewest=_JOINTS)
                 for _ in range(_JOINTS):
                     next(filled)
                 frames.append(frame)
-                seats.append(seat)
+                seats.append(body)
     except StopIteration:
         raise InputError(
             f"{path}, line {len(lines)}: the file ends before its last frame. Copy it again."
@@ -47,6 +50,9 @@ def read(file: File) -> list[Raw]:
         raise InputError(f"{path}: no body is seen in any frame. Remove it.")
     values = np.full((frame_count, max(seats) + 1, _JOINTS, 3), np.nan, np.float32)
     values[frames, seats] = cells.numbers([0, 1, 2]).reshape(-1, _JOINTS, 3)
+    if values.shape[1] > _PERFORMERS and not file.reading.options.people:
+        values = seat(values, _PERFORMERS)[0].reshape(frame_count, _PERFORMERS, _JOINTS, 3)
+        file.reading.log.note_once("Of three or more bodies, the two seen most are kept", path)
     times = np.arange(frame_count) / _FRAMES_A_SECOND
     return [Raw(path, values, _LAYOUT, times=times, is_trimmed=True)]
 

@@ -1,17 +1,17 @@
 """OpenPose's JSON, which holds one frame a file."""
 
-import json
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from crispgraph.core.errors import InputError
 from crispgraph.formats.files import reading_as
-from crispgraph.formats.skeletons.files.raw import File, Raw, empty_frame
+from crispgraph.formats.skeletons.files.raw import Raw, empty_frame
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.body.layouts import BUILT_IN, HAND, compose
 
 _PARTS = {"pose": "pose", "hand_left": "left_hand", "hand_right": "right_hand"}
+WITH_HANDS = "openpose with hands"
 _BODY_25 = BUILT_IN["body-25"]
 # OpenPose's COCO model is BODY_25 without the feet and the middle of the hips.
 _COCO_18 = Layout(
@@ -21,24 +21,13 @@ _COCO_18 = Layout(
 )
 
 
-def read(file: File) -> list[Raw]:
+def read_openpose(path: str, frame: Any) -> list[Raw] | None:
     """Bodies and, where they were tracked, hands. A frame with nobody in it has no joints."""
-    path, text = file.path, file.text
-    try:
-        frame = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Export it again."
-        ) from error
-    except (RecursionError, ValueError):
-        frame = None
-    if not isinstance(frame, dict) or not isinstance(frame.get("people"), list):
-        raise InputError(
-            f"{path} has no list of 'people', so it is not OpenPose output. "
-            "Save other recordings as a table or a NumPy array."
-        )
+    people = frame.get("people") if isinstance(frame, dict) else None
+    if not isinstance(people, list) or (people and "_keypoints" not in str(people[0])):
+        return None
     with reading_as(path, "OpenPose keypoints"):
-        people = [_parts(person) for person in frame["people"]]
+        people = [_parts(person) for person in people]
         if not (people := [parts for parts in people if parts]):
             return [empty_frame(path)]
         points = np.stack([np.concatenate(list(parts.values())) for parts in people])[None]
@@ -53,7 +42,7 @@ def _parts(person: dict[str, list[float]]) -> dict[str, np.ndarray]:
             for key, name in _PARTS.items()
             if (numbers := person.get(f"{key}_keypoints{ending}"))
         }
-        if parts:
+        if any(part.any() for part in parts.values()):
             return parts
     return {}
 
@@ -66,4 +55,4 @@ def _layout(sizes: tuple[tuple[str, int], ...]) -> Layout | None:
     if not all(size in known for _, size in sizes):
         return None
     parts = {name: known[size] for name, size in sizes}
-    return parts["pose"] if list(parts) == ["pose"] else compose("openpose with hands", parts)
+    return parts["pose"] if list(parts) == ["pose"] else compose(WITH_HANDS, parts)

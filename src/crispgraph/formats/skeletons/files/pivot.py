@@ -7,6 +7,7 @@ import numpy as np
 
 from crispgraph.formats.files import check_size
 from crispgraph.formats.skeletons.clues.joint_names import FROM_FILE, SIDES, arrange, part_named
+from crispgraph.formats.skeletons.files.detections import seats_of
 from crispgraph.formats.skeletons.files.raw import Raw
 from crispgraph.formats.skeletons.files.table_columns import Rows
 from crispgraph.formats.tables.coding import Coded
@@ -152,7 +153,7 @@ def _slots(
         part_names, people = list(SIDES), None
     pairs, slots = _ranked(part_codes * len(joint_names) + joints)
     names = _names(tuple(part_names), tuple(joint_names), rows.joints, tuple(pairs))
-    return names, slots, zeros if people is None else _seats(people, frames)
+    return names, slots, zeros if people is None else seats_of(people, frames)
 
 
 @lru_cache(maxsize=16)
@@ -181,16 +182,6 @@ def _present(rows: Rows, role: str, piece: np.ndarray) -> Coded | None:
     names, codes = rows.words[role]
     used, codes = _ranked(codes[piece])
     return Coded([names[code] for code in used], codes)
-
-
-def _seats(people: Coded, frames: np.ndarray) -> np.ndarray:
-    """Each row's person, numbered from 0 with no more numbers than people at one time."""
-    count = len(people.names)
-    by_name = sorted(range(count), key=lambda code: (len(people.names[code]), people.names[code]))
-    codes = np.argsort(by_name)[people.codes]
-    pairs, pair_of_row = np.unique(frames * count + codes, return_inverse=True)
-    ranks = np.arange(len(pairs)) - np.searchsorted(pairs, pairs - pairs % count)
-    return codes if ranks.max() + 1 == count else ranks[pair_of_row]
 
 
 def _repeats(keys: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.files import reading_as
-from crispgraph.formats.pickles import as_array, load_plain
+from crispgraph.formats.pickles import as_array
 from crispgraph.formats.skeletons.files.raw import File, Raw
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.words import split_named
@@ -15,10 +15,9 @@ from crispgraph.skeleton.body.layouts import BUILT_IN
 _LAYOUTS = {(17, 2): BUILT_IN["coco-17"], (25, 3): BUILT_IN["kinect-v2"]}
 
 
-def read(file: File) -> list[Raw]:
+def read_annotations(file: File, content: Any) -> list[Raw] | None:
     """One annotation, a list of them, or a whole set as {split, annotations}."""
     path, log = file.path, file.reading.log
-    content = load_plain(path)
     splits: dict[str, str] = {}
     if isinstance(content, dict) and "annotations" in content:
         with reading_as(path, "pyskl annotations"):
@@ -26,10 +25,7 @@ def read(file: File) -> list[Raw]:
         content = content["annotations"]
     entries = content if isinstance(content, list) else [content]
     if not entries or not all(isinstance(entry, dict) and "keypoint" in entry for entry in entries):
-        raise InputError(
-            f"{path} does not hold pyskl or mmaction2 annotations, each with a 'keypoint' array. "
-            "Save other recordings as a table or a NumPy array."
-        )
+        return None
 
     def raw_of(numbered: tuple[int, dict[str, Any]]) -> Raw:
         index, entry = numbered

@@ -1,5 +1,6 @@
 """What a format's module is given, and what it returns."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -7,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.files import read_text
 from crispgraph.formats.skeletons.finding.entry import Mark
 from crispgraph.formats.skeletons.options import Reading
+from crispgraph.formats.tables.table import table_text
 from crispgraph.skeleton.body.layout import Layout
 
 MAX_CHANNELS = 4
@@ -17,15 +18,26 @@ MAX_CHANNELS = 4
 
 @dataclass
 class File:
-    """With `whole`, it is one recording, which is not cut where its label changes."""
+    """A file to read.
+
+    Attributes:
+        whole: it is one recording, which is not cut where its label changes.
+        is_labelled: its folder or a manifest has given it a label.
+    """
 
     path: str
     reading: Reading
     whole: bool
+    is_labelled: bool = False
 
     @cached_property
     def text(self) -> str:
-        return read_text(self.path)
+        return table_text(self.path)
+
+    @cached_property
+    def start(self) -> str:
+        """Enough of the text to tell its format by, in lower case."""
+        return self.text[:1000].lower()
 
 
 class Raw(NamedTuple):
@@ -44,6 +56,7 @@ class Raw(NamedTuple):
         is_sparse: the file lists only the joints that were seen, so others may be absent.
         zeros_are_real: the format has its own way to mark unseen joints.
         is_trimmed: it is known to hold one gesture, so it is never cut into windows unasked.
+        is_still: each frame is a sample of its own, a pose; None if its table leaves that open.
     """
 
     source: str
@@ -63,6 +76,7 @@ class Raw(NamedTuple):
     is_sparse: bool = False
     zeros_are_real: bool = False
     is_trimmed: bool = False
+    is_still: bool | None = False
 
 
 def empty_frame(source: str) -> Raw:
@@ -72,3 +86,11 @@ def empty_frame(source: str) -> Raw:
 
 def nothing_seen(source: str) -> InputError:
     return InputError(f"{source}: no joint is seen in any frame. Remove this clip.")
+
+
+def timed(raw: Raw, fps: float | None) -> Raw:
+    """With times at this rate, if it has none of its own."""
+    if raw.times is not None or not (fps and 0 < fps < math.inf):
+        return raw
+    numbers = np.arange(len(raw.values)) if raw.frame_numbers is None else raw.frame_numbers
+    return raw._replace(times=numbers / fps)

@@ -1,54 +1,69 @@
 """From a skeleton table, wide or long, to its clips."""
 
+import csv
+import io
+from typing import Any
+
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.formats.files import split_name
+from crispgraph.formats.skeletons.clues.clocks import are_unrelated
 from crispgraph.formats.skeletons.clues.headers import Columns, understand
+from crispgraph.formats.skeletons.files.lists_in_cells import (
+    read_lists_in_cells,
+    with_lists_on_one_line,
+)
 from crispgraph.formats.skeletons.files.pivot import to_raw
 from crispgraph.formats.skeletons.files.raw import File, Raw
 from crispgraph.formats.skeletons.files.table_columns import Rows
-from crispgraph.formats.skeletons.options import Reading
-from crispgraph.formats.tables.numbers import to_number
-from crispgraph.formats.tables.table import Table, read_table
+from crispgraph.formats.skeletons.files.unnamed_columns import class_names, unnamed_columns
+from crispgraph.formats.skeletons.log import spread
+from crispgraph.formats.skeletons.options import FRAMES, Reading
+from crispgraph.formats.tables.table import Table, parse_table, read_table
 from crispgraph.formats.words import stated_split
 from crispgraph.skeleton.body.layout import listed
 
+_FEWEST_TAKES = 2
+_GESTURE_ROWS = range(5, 150)
+
 
 def read(file: File) -> list[Raw]:
-    table, log = read_table(file.path), file.reading.log
+    path = file.path
+    if split_name(path)[1] == ".parquet":
+        return clips_of_table(file, read_table(path))
+    return clips_of_table(file, parse_table(path, with_lists_on_one_line(file.text)))
+
+
+def read_records(file: File, records: list[dict[str, Any]]) -> list[Raw]:
+    """Dicts of words and numbers are the rows of a table."""
+    writer = csv.DictWriter(
+        text := io.StringIO(), list({k: 0 for one in records for k in one}), lineterminator="\n"
+    )
+    writer.writeheader()
+    writer.writerows(records)
+    return clips_of_table(file, parse_table(file.path, text.getvalue()))
+
+
+def clips_of_table(file: File, table: Table) -> list[Raw]:
     if table.body.empty_rows:
-        log.note_once(
-            "Rows with no values at all are skipped, not read as unseen frames", file.path
-        )
+        note = "Rows with no values at all are skipped, not read as unseen frames"
+        file.reading.log.note_once(note, file.path)
     if table.header is None:
-        columns = _unnamed_columns(table)
-        if columns is None:
-            return [Raw(table.source, table.body.numbers(), has_channels=True)]
-    else:
-        columns = _named_columns(table, table.header, file.reading)
-        if columns.joints == ("",) and "joint" not in columns.roles:
-            # One joint a row, in order.
-            used = [c for c in columns.coordinates + columns.confidences if c >= 0]
-            return [Raw(table.source, table.body.numbers(used), has_channels=True, is_picked=True)]
+        if (columns := unnamed_columns(table, file)) is None:
+            return [Raw(table.source, table.body.numbers(), has_channels=True, is_still=None)]
+        rows = Rows(table, columns)
+        if "label" in rows.words:
+            rows.words["label"] = class_names(file, rows.words["label"])
+        return _clips(rows, file)
+    if (raws := read_lists_in_cells(file, table)) is not None:
+        return raws
+    columns = _named_columns(table, table.header, file.reading)
+    if columns.joints == ("",) and "joint" not in columns.roles:
+        # One joint a row, in order.
+        used = [c for c in columns.coordinates + columns.confidences if c >= 0]
+        return [Raw(table.source, table.body.numbers(used), has_channels=True, is_picked=True)]
     return _clips(Rows(table, columns), file)
-
-
-def _unnamed_columns(table: Table) -> Columns | None:
-    """Without a header, a column of words is the label, unless it changes with every row."""
-    body = table.body
-    words: list[int] = []
-    if table.has_words:
-        ends = zip(body.row(0), body.row(body.rows // 2), body.row(body.rows - 1), strict=True)
-        words = [i for i, cells in enumerate(ends) if all(to_number(c) is None for c in cells)]
-    width = body.width
-    if width > 1 and body.is_blank(width - 1) and not body.is_blank(width - 2):
-        width -= 1
-    if not words and width == body.width:
-        return None
-    repeating = [i for i in words if len(set(body.words(i))) * 2 <= max(body.rows, 2)]
-    repeating.sort(key=lambda column: len(set(body.words(column))))
-    roles = dict(zip(("label", "clip", "take"), repeating, strict=False))
-    return Columns(roles, (), [], [], [column for column in range(width) if column not in words])
 
 
 def _named_columns(table: Table, header: tuple[str, ...], reading: Reading) -> Columns:
@@ -74,22 +89,48 @@ def _named_columns(table: Table, header: tuple[str, ...], reading: Reading) -> C
 def _clips(rows: Rows, file: File) -> list[Raw]:
     groups = _grouped(np.arange(len(rows.values)), rows.codes("clip", "take", "subject", "split"))
     runs = groups if file.whole else [run for one in groups for run in _label_runs(rows, one)]
+    if is_still := _are_poses(rows, runs, file):
+        runs = [run for group in groups for run in _grouped(group, rows.codes("label"))]
     pieces = [piece for run in runs for piece in _between_restarts(rows, run)]
     classes = len(rows.words["label"].names) if "label" in rows.words else 1
 
     def raw_of(piece: np.ndarray) -> Raw:
         word = {role: names[codes[piece[0]]] for role, (names, codes) in rows.words.items()}
         source = file.path + f":{word.get('clip') or 'row'}@{piece[0] + 1}" * (len(pieces) > 1)
-        return to_raw(rows, piece)._replace(
+        raw = to_raw(rows, piece)
+        if is_still:  # each pose is named after its first row
+            firsts = piece[np.arange(len(raw.values)) * len(piece) // len(raw.values)]
+            raw = raw._replace(frame_numbers=firsts + 1)
+        return raw._replace(
             source=source,
             label=word.get("label") or None,
             subject=word.get("subject") or None,
             split=stated_split(word["split"], source) if "split" in word else None,
             is_picked=rows.table.header is not None,
             is_trimmed="clip" in word and len(pieces) > classes,
+            is_still=is_still,
         )
 
     return file.reading.log.each(raw_of, sorted(pieces, key=lambda piece: piece[0]))
+
+
+def _are_poses(rows: Rows, runs: list[np.ndarray], file: File) -> bool | None:
+    """Whether each row is a sample of its own; None if the table leaves that open."""
+    options, expect, _ = file.reading
+    if file.whole or rows.clock is not None or rows.codes("clip", "take") or options.rows == FRAMES:
+        return False
+    if options.rows:
+        return True
+    labels = rows.words["label"].names if "label" in rows.words else []
+    # Rows without a label are what lies between the gestures of one recording.
+    if expect or len(labels) < 2 or "" in labels:
+        return None
+    # So are many short stretches of each class, if they move smoothly.
+    typical = sorted(runs, key=len)[len(runs) // 2]
+    are_gestures = len(runs) >= _FEWEST_TAKES * len(labels) and len(typical) in _GESTURE_ROWS
+    return (
+        None if are_gestures and not are_unrelated([rows.values[r] for r in spread(runs)]) else True
+    )
 
 
 def _label_runs(rows: Rows, group: np.ndarray) -> list[np.ndarray]:

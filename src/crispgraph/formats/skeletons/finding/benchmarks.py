@@ -20,10 +20,12 @@ _FILES = {
     "shrec": r"gesture_(\d+)/finger_(\d+)/subject_(\d+)/essai_(\d+)/skeletons_world\.txt",
     "sbu": r"(?:(s\d\ds\d\d)/(\d\d)/\d+/)?skeleton_pos\.txt",
     "msr": r"((a\d\d)_s(\d\d)_e\d\d)_skeleton3d\.txt",
+    "utd-mhad": r"a(\d+)_s(\d+)_t\d+_skeleton\.mat",
     "kinect-v1": r"joints_(s(\d\d)_e\d\d)\.txt",
     "kinect-v2": r"s\d{3}c\d{3}p(\d{3})r\d{3}(a\d{3})\.skeleton",
 }
 _PATTERNS = {name: re.compile(rf"/{text}$", re.IGNORECASE) for name, text in _FILES.items()}
+_NTU_FOLDER = re.compile(r"ntu|skeletons|^(60|120)$", re.IGNORECASE)
 _NAME_HINT = re.compile(r"skeleton|^joints_", re.IGNORECASE)
 # The training subjects of NTU RGB+D's cross-subject protocol, for both its 60 and 120 classes.
 _NTU_TRAINING = {
@@ -75,7 +77,11 @@ def benchmark_entries(root: str, files: list[str], log: Log) -> list[Entry] | No
         return _listed(entries, {n: _odd_trains(n[5:7]) for n in names}, listing, log)
     if name == "kinect-v1" and (labels := companion("actionlabel")):
         return _utkinect(clips, labels, log)
-    if name == "kinect-v2" and is_flat:
+    if name == "utd-mhad" and is_flat:
+        return [Entry([path], m[1], m[2], _odd_trains(m[2])) for path, m in clips]
+    # NTU RGB+D 120 comes as two folders, each of which holds 60 actions.
+    folders = {os.path.basename(os.path.dirname(path)) for path, _ in clips}
+    if name == "kinect-v2" and (is_flat or all(map(_NTU_FOLDER.search, folders))):
         return [
             Entry([path], m[2], f"P{m[1]}", "train" if int(m[1]) in _NTU_TRAINING else "test")
             for path, m in clips

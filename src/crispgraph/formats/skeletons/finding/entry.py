@@ -21,3 +21,4 @@ class Entry(NamedTuple):
     subject: str | None = None
     split: str | None = None
     marks: list[Mark] | None = None
+    fps: float | None = None

@@ -7,24 +7,28 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.files import TABLE_SUFFIXES, split_name
+from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.finding.benchmarks import benchmark_entries
+from crispgraph.formats.skeletons.finding.boris import boris_entries, is_boris
 from crispgraph.formats.skeletons.finding.class_numbers import doubt_about_numbers
+from crispgraph.formats.skeletons.finding.companions import labels_beside, without_companions
 from crispgraph.formats.skeletons.finding.entry import Entry
 from crispgraph.formats.skeletons.finding.folders import folder_entries
 from crispgraph.formats.skeletons.finding.levels import LevelsInDoubt
 from crispgraph.formats.skeletons.finding.manifest import manifest_columns, manifest_entries
 from crispgraph.formats.skeletons.finding.name_words import label_from_name
 from crispgraph.formats.skeletons.finding.series import files_of_clip, series
-from crispgraph.formats.skeletons.known_formats import SUFFIXES
+from crispgraph.formats.skeletons.known_formats import SUFFIXES, TABLES
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.skeletons.options import CLASS
 from crispgraph.formats.tables.table import read_header
 from crispgraph.formats.walking import parts_below, walk
+from crispgraph.formats.words import split_named
 from crispgraph.skeleton.body.layout import listed
 
 _MANIFEST_NAME = re.compile(r"(?i)manifest|label|annotation|metadata|index|train|test|val")
 _FEW_FILES = 3
+_OF_ANY_CONTENT = (".txt", ".json", ".jsonl", ".xlsx", ".mat", ".h5", ".hdf5")
 
 
 @dataclass(frozen=True)
@@ -37,13 +41,20 @@ class Listing:
 
     def labelled_entries(self, path: str) -> list[Entry]:
         if not os.path.isdir(path):
+            if is_boris(path):
+                files = walk(os.path.dirname(path) or ".")
+                return boris_entries([path, *(f for f in files if not is_boris(f))], self.log)
             return self._from_manifests([path]) or [Entry(files_of_clip(path))]
         files = walk(path)
         if (benchmark := benchmark_entries(path, files, self.log)) is not None:
             return benchmark
         if entries := self._from_manifests(_possible_manifests(path, files), files):
             return entries
+        if entries := boris_entries(files, self.log):
+            return entries
         recordings = self._recordings(path, files)
+        if all(map(labels_beside, recordings)):
+            return [Entry([file], split=_split_in(parts_below(path, file))) for file in recordings]
         entries = self._from_folders(path, self._without_prose(recordings))
         self._check_names([entry for entry in entries if entry.label is None])
         used = {parts_below(path, file)[0] for file in recordings}
@@ -89,17 +100,17 @@ class Listing:
                 f"such as {others[0]}."
             )
         if recordings := [file for file in files if file.lower().endswith(SUFFIXES)]:
-            return recordings
+            return without_companions(recordings) or recordings
         raise InputError(
             f"{path} holds no recordings. Put them in a folder for each class, like "
             f"{os.path.join(path, 'wave', '1.npy')}, as any of {', '.join(SUFFIXES)}."
         )
 
     def _without_prose(self, files: list[str]) -> list[str]:
-        """Leave out the odd text or JSON file that lies among recordings of another kind."""
+        """Leave out the odd text, JSON or other file that lies among recordings of another kind."""
         suffixes = [split_name(file)[1] for file in files]
         counts = Counter(suffixes)
-        odd = {suffix for suffix in (".txt", ".json") if 0 < counts[suffix] * 2 <= len(files)}
+        odd = {suffix for suffix in _OF_ANY_CONTENT if 0 < counts[suffix] * 2 <= len(files)}
         for suffix in odd:
             kind = [file for file, own in zip(files, suffixes, strict=True) if own == suffix]
             tried = (self.peek([Entry([file])]) for file in kind)
@@ -128,6 +139,10 @@ class Listing:
         return entries
 
 
+def _split_in(names: list[str]) -> str | None:
+    return next(filter(None, map(split_named, re.split(r"[\W_]", " ".join(names)))), None)
+
+
 def _same_kind(path: str, other: str) -> bool:
     """Whether two files are named alike but for their numbers."""
     first, second = (re.sub(r"\d+", "", os.path.basename(name)) for name in (path, other))
@@ -135,7 +150,7 @@ def _same_kind(path: str, other: str) -> bool:
 
 
 def _possible_manifests(root: str, files: list[str]) -> list[str]:
-    tables = [f for f in files if f.lower().endswith(TABLE_SUFFIXES)]
+    tables = [f for f in files if f.lower().endswith(TABLES)]
     tables = [f for f in tables if len(parts_below(root, f)) == 1]
     is_few = len(tables) <= _FEW_FILES
     return [f for f in tables if is_few or _MANIFEST_NAME.search(os.path.basename(f))]
@@ -143,7 +158,7 @@ def _possible_manifests(root: str, files: list[str]) -> list[str]:
 
 def _is_manifest(path: str) -> bool:
     try:
-        return path.lower().endswith(TABLE_SUFFIXES) and bool(manifest_columns(read_header(path)))
+        return path.lower().endswith(TABLES) and bool(manifest_columns(read_header(path)))
     except InputError:
         # A broken manifest must not be passed over; any other table is reported when it is read.
         if _is_called_manifest(path):

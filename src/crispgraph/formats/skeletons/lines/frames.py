@@ -8,7 +8,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.clues.clocks import in_seconds
 from crispgraph.formats.skeletons.clues.joint_names import SIDES
-from crispgraph.formats.skeletons.clues.json_keys import LONGEST_LINE, parse_line
+from crispgraph.formats.skeletons.clues.json_keys import LONGEST_LINE, Line, parse_line
 from crispgraph.formats.skeletons.lines.pieces import MOST_TRACKS, Read, gathered, track_of
 from crispgraph.formats.skeletons.lines.poses import LinePoses
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions
@@ -44,20 +44,32 @@ def read_frame_lines(
 
     def parsed() -> Iterator[Read]:
         last = None
-        for number, text in numbered_lines(file):
+        for count, (number, text) in enumerate(numbered_lines(file)):
             try:
-                line = parse_line(text)
-                seen = (line.moment, line.part, None if is_spread else line.who)
-                # A tracker now and then calls both hands by the same side.
-                if seen == last and line.part in SIDES and line.moment is not None:
-                    line.part = line.spelling = SIDES[line.part == SIDES[0]]
-                last = seen
-                yield Read(number, line, None if line.joints is None else poses.of(line))
+                for line in _told_apart(parse_line(text), count, is_spread):
+                    seen = (line.moment, line.part, None if is_spread else line.who)
+                    # A tracker now and then calls both hands by the same side.
+                    if seen == last and line.part in SIDES and line.moment is not None:
+                        line.part = line.spelling = SIDES[line.part == SIDES[0]]
+                    last = seen
+                    yield Read(number, line, None if line.joints is None else poses.of(line))
             except InputError as error:
                 skip(number, error)
 
     lines = _in_seconds(parsed())
     return _on_tracks(gathered(lines, poses) if is_spread else lines, expect, reading.fps)
+
+
+def _told_apart(lines: list[Line], count: int, is_spread: bool) -> list[Line]:
+    """Those in one entry share a frame. A lone hand needs no name, and its side often flickers."""
+    for at, line in enumerate(lines):
+        if line.moment is None and (line.is_listed or len(lines) > 1):
+            line.number = count
+        if line.is_listed and len(lines) == 1 and not is_spread:
+            line.part = None
+        elif line.is_listed and not (line.who or line.part):
+            line.who = [at]
+    return lines
 
 
 def numbered_lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:

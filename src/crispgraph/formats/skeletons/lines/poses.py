@@ -10,12 +10,11 @@ from crispgraph.formats.skeletons.clues.confidence import (
     could_be_confidence,
     ends_in_confidence,
 )
-from crispgraph.formats.skeletons.clues.headers import understand
 from crispgraph.formats.skeletons.clues.joint_names import PARTS, arrange, in_order
+from crispgraph.formats.skeletons.clues.json_joints import points_of
 from crispgraph.formats.skeletons.clues.json_keys import Line
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.skeletons.options import Expectation, Reading, ReadOptions
-from crispgraph.skeleton.body.layouts import MAX_JOINTS
 
 
 class LinePoses:
@@ -55,17 +54,9 @@ class LinePoses:
 
     def _points(self, joints: Any, part: str | None) -> tuple[list[str] | None, np.ndarray]:
         """Names, if there are any, and (joints, coordinates and perhaps a confidence)."""
-        names = list(joints) if isinstance(joints, dict) else None
-        joints = list(joints.values()) if names else joints
-        if not any(isinstance(joint, list | dict) for joint in joints):
-            return names, self._unflattened(np.array(joints, np.float32), part)
-        if names is None and all(isinstance(joint, dict) for joint in joints):
-            names = _names_in(joints)
-        rows = [_row(joint) if isinstance(joint, dict) else joint for joint in joints]
-        width = max(len(row) for row in rows if row is not None)
-        points = np.array([[None] * width if row is None else row for row in rows], np.float32)
-        if points.ndim != 2 or not self.dimensions <= width <= 4 or len(points) > MAX_JOINTS * 4:
-            raise ValueError(points.shape)
+        names, points = points_of(joints)
+        if points.ndim == 1:
+            return names, self._unflattened(points, part)
         if np.isnan(points[:, self.dimensions - 1]).all() and not np.isnan(points).all():
             raise ValueError("a coordinate is missing")
         return names, points
@@ -117,20 +108,3 @@ class LinePoses:
             f"Its frame is not {self._sizes[0] * self.layout.people} joints of {self.dimensions} "
             f"numbers and perhaps a confidence.{remedy}"
         )
-
-
-def _row(joint: dict[str, Any]) -> list[Any]:
-    """x, y, z and a confidence, from keys such as x, y and visibility."""
-    columns, values = understand(tuple(joint), None, False), list(joint.values())
-    x, y, *z = (values[at] for at in columns.coordinates)
-    sureness = columns.confidences[0]
-    return [x, y, z[0] if z else None, values[sureness] if sureness >= 0 else None]
-
-
-def _names_in(joints: list[dict[str, Any]]) -> list[str] | None:
-    keys = list(joints[0])
-    at = understand(tuple(keys), None, False).roles.get("joint")
-    key = next((key for key in keys if key.casefold() == "name"), None if at is None else keys[at])
-    names = [str(joint[key]) for joint in joints] if key else []
-    # Two people's joints repeat their names, and are taken in order.
-    return names if len(set(names)) == len(joints) else None

@@ -11,7 +11,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.clues.confidence import blank_unsure
 from crispgraph.formats.skeletons.clues.joint_names import in_order
-from crispgraph.formats.skeletons.files.raw import Raw, nothing_seen
+from crispgraph.formats.skeletons.files.raw import Raw, nothing_seen, timed
 from crispgraph.formats.skeletons.finding.entry import Mark
 from crispgraph.formats.skeletons.normalising.skeleton import choose_layout
 from crispgraph.formats.skeletons.options import MAX_PEOPLE, Reading, ReadOptions
@@ -23,6 +23,8 @@ from crispgraph.skeleton.data.clips import LARGEST_COORDINATE
 
 # A third person who is there for less of a clip than this is a passer-by or a false detection.
 _LASTING_SHARE = 0.25
+# So is one who is in less than this share of the clips.
+_STRAY_SHARE = 0.02
 # Where a format's zeros are real, they are moved by this, so that nothing raws them for unseen.
 _OFF_ZERO = 1e-12
 _TAKES_AT_ONCE = 512
@@ -40,6 +42,7 @@ class Take(NamedTuple):
     split: str | None
     marks: list[Mark] | None
     is_trimmed: bool
+    is_still: bool
 
 
 def make_alike(raws: list[Raw], reading: Reading) -> tuple[list[Take], Layout]:
@@ -60,7 +63,8 @@ def make_alike(raws: list[Raw], reading: Reading) -> tuple[list[Take], Layout]:
         del raws[:_TAKES_AT_ONCE]
         clips, are_crowded = zip(*(_seated(raw.values, people) for raw in some), strict=True)
         crowded += compress((raw.source for raw in some), are_crowded)
-        takes += map(partial(_take, fps=options.fps), some, keep_identities_in(clips, people))
+        ordered = clips if some[0].is_still else keep_identities_in(clips, people)
+        takes += map(partial(_take, fps=options.fps), some, ordered)
     if crowded:
         log.notes.append(
             f"More than {people} people or hands appear in {len(crowded)} clips, such as "
@@ -70,11 +74,8 @@ def make_alike(raws: list[Raw], reading: Reading) -> tuple[list[Take], Layout]:
 
 
 def _take(raw: Raw, values: np.ndarray, fps: float | None) -> Take:
-    numbers, times = raw.frame_numbers, raw.times
-    if times is None and fps:
-        times = (np.arange(len(values)) if numbers is None else numbers) / fps
-    about = raw.label, raw.subject, raw.split, raw.marks, raw.is_trimmed
-    return Take(raw.source, values, numbers, times, *about)
+    about = raw.label, raw.subject, raw.split, raw.marks, raw.is_trimmed, bool(raw.is_still)
+    return Take(raw.source, values, raw.frame_numbers, timed(raw, fps).times, *about)
 
 
 class _Aligner:
@@ -103,6 +104,15 @@ class _Aligner:
             )
         if raw.confidence is not None:
             blank_unsure(values, raw.confidence, self.options.min_confidence)
+            if (
+                not raw.is_still
+                and raw.confidence.max() < self.options.min_confidence
+                and np.isnan(values).all()
+            ):
+                raise InputError(
+                    f"{raw.source}: no joint is seen with a confidence of "
+                    f"{self.options.min_confidence:g}. Lower --min-confidence, or remove this clip."
+                )
         try:
             return raw._replace(values=self._in_order(raw, values), confidence=None)
         except InputError as error:
@@ -143,20 +153,21 @@ def _blank_unseen(raw: Raw, person: Layout) -> Raw:
         raise nothing_seen(raw.source)
     if may_hide_unseen([points], person) or np.isnan(points).any():
         unseen = np.flatnonzero(~seen_joints(np, points, person))
-        if len(unseen) * points.shape[-1] == points.size:
+        if len(unseen) * points.shape[-1] == points.size and not raw.is_still:
             raise nothing_seen(raw.source)
         points.reshape(-1, points.shape[-1])[unseen] = np.nan
     return raw._replace(values=points.reshape(raw.values.shape))
 
 
 def _people_in(raws: list[Raw]) -> int:
-    people = 1
-    for raw in raws:
-        if raw.values.shape[1] > people:
+    lasting = [1] * len(raws)
+    for at, raw in enumerate(raws):
+        if raw.values.shape[1] > 1:
             counts = (presence(raw.values) > 0).sum(axis=1)
-            counts = np.sort(counts[counts > 0])[::-1]
-            people = max(people, min(counts[0], 2), counts[int(len(counts) * _LASTING_SHARE)])
-    return min(int(people), MAX_PEOPLE)
+            if len(counts := np.sort(counts[counts > 0])[::-1]):
+                lasting[at] = max(min(counts[0], 2), counts[int(len(counts) * _LASTING_SHARE)])
+    lasting = sorted(lasting, reverse=True) or [1]
+    return min(int(max(min(lasting[0], 2), lasting[int(len(raws) * _STRAY_SHARE)])), MAX_PEOPLE)
 
 
 def _seated(values: np.ndarray, people: int) -> tuple[np.ndarray, bool]:

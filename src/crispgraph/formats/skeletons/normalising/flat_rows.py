@@ -9,28 +9,18 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.clues.bones import (
     MEDIAPIPE,
+    PACKED,
     RECOGNISABLE,
-    USUAL_JOINTS,
+    USUAL_WIDTHS,
     recognise,
     sample_frames,
 )
 from crispgraph.formats.skeletons.clues.clocks import extra_columns
 from crispgraph.formats.skeletons.clues.confidence import could_be_confidence, ends_in_confidence
+from crispgraph.formats.skeletons.normalising.extras import check_for_extras
 from crispgraph.formats.skeletons.options import ReadOptions
 from crispgraph.skeleton.body.layout import Layout
-from crispgraph.skeleton.body.layouts import BUILT_IN, POSE
 
-# MediaPipe Holistic's usual rows: the pose has a visibility, and the other parts have none.
-PACKED = {
-    3 * len(layout.joints) + len(POSE.joints): layout
-    for layout in (BUILT_IN["mediapipe-holistic"], BUILT_IN["mediapipe-pose-hands"])
-}
-_FAMILIAR = {
-    joints * channels * people
-    for joints in USUAL_JOINTS
-    for channels in (2, 3, 4)
-    for people in (1, 2)
-} | set(PACKED)
 _MOST_EXTRAS = 4
 _FEWEST_JOINTS = 3
 
@@ -73,7 +63,7 @@ def divide(
             f"{options.dimensions or '2 or 3'} coordinates. "
             "Pick the columns of the joints with --columns, such as --columns 0-62."
         )
-    familiar = [item for item in found if item[1] - item[0] in _FAMILIAR and not totals]
+    familiar = [item for item in found if item[1] - item[0] in USUAL_WIDTHS and not totals]
     start, stop, choices = (familiar or found)[0]
     channels = _settle(rows[:, start:stop], choices, options)
     planar = options.planar
@@ -88,12 +78,14 @@ def divide(
             "Pick the columns of the joints with --columns, such as --columns 0-83 for the "
             "x, y, z and visibility of 21 joints."
         )
-    if unchecked and stop - start not in _FAMILIAR and stop - start - 1 in _FAMILIAR:
+    if unchecked and stop - start not in USUAL_WIDTHS and stop - start - 1 in USUAL_WIDTHS:
         raise InputError(
             f"rows of {width} numbers could be {(stop - start) // channels} joints of {channels}, "
             "or a common skeleton and one more column. Settle it with --dimensions, or pick the "
             "columns of the joints with --columns."
         )
+    if unchecked and stop - start not in USUAL_WIDTHS:
+        check_for_extras(rows[:, start:stop], start, channels)
     return division
 
 

@@ -12,6 +12,8 @@ _LONGEST_UNEVEN_STEP = 3
 
 def fill_gaps(raw: Raw) -> Raw:
     """Give every skipped frame a row of NaN, and a number and a time between its neighbours'."""
+    if raw.is_still:
+        return raw
     numbers = raw.frame_numbers if raw.steps is None else raw.steps
     if numbers is None or len(numbers) != len(raw.values) or (places := _places(numbers)) is None:
         return raw

@@ -11,7 +11,9 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.clues.bones import (
+    PACKED,
     USUAL_JOINTS,
+    USUAL_WIDTHS,
     WITH_CONFIDENCE,
     recognise,
     sample_frames,
@@ -20,7 +22,8 @@ from crispgraph.formats.skeletons.clues.clocks import in_seconds
 from crispgraph.formats.skeletons.clues.confidence import could_be_confidence, ends_in_confidence
 from crispgraph.formats.skeletons.files.raw import MAX_CHANNELS, Raw
 from crispgraph.formats.skeletons.log import spread
-from crispgraph.formats.skeletons.normalising.flat_rows import PACKED, Division, divide
+from crispgraph.formats.skeletons.normalising.extras import positions_among_rotations
+from crispgraph.formats.skeletons.normalising.flat_rows import Division, divide
 from crispgraph.formats.skeletons.options import Reading, ReadOptions
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.body.layouts import POSE
@@ -59,11 +62,32 @@ def _shape(raws: list[Raw], reading: Reading) -> tuple[list[Raw], bool]:
     if raws[0].values.ndim == 2 and raws[0].values.shape[1] <= MAX_CHANNELS:
         raws = [_unstacked(raw, totals, wanted) for raw in raws]
     elif raws[0].values.ndim == 2:
+        raws = _without_rotations(raws, reading)
+        _check_samples(raws[0], totals, reading.options)
         division = divide([raw.values for raw in spread(raws)], totals, reading.options, wanted)
         raws, is_planar = [_divided(raw, division) for raw in raws], division.planar
     if raws[0].has_channels and _has_confidence(raws, reading):
         raws = [r._replace(values=r.values[..., :-1], confidence=r.values[..., -1]) for r in raws]
     return raws, is_planar
+
+
+def _without_rotations(raws: list[Raw], reading: Reading) -> list[Raw]:
+    rows = sample_frames(raw.values for raw in spread(raws))
+    if reading.options.columns or not (kept := positions_among_rotations(rows)):
+        return raws
+    reading.log.notes.append("Each joint has a position and a rotation, which is left out.")
+    return [raw._replace(values=raw.values.take(kept, axis=1)) for raw in raws]
+
+
+def _check_samples(raw: Raw, totals: set[int], options: ReadOptions) -> None:
+    width = raw.values.shape[1]
+    is_told = totals or options.rows or options.dimensions or options.columns
+    if raw.is_still and not is_told and not {width, width - 1} & USUAL_WIDTHS:
+        raise InputError(
+            f"a labelled row of {width} numbers could be one pose (--dimensions 2 or 3), the path "
+            "of one point (--rows clips), or a skeleton's frames end to end (--rows clips with "
+            "--layout). Pass the one that it is."
+        )
 
 
 def _totals(raw: Raw, reading: Reading) -> tuple[set[int], str]:
@@ -117,7 +141,8 @@ def _has_confidence(raws: list[Raw], reading: Reading) -> bool:
     if shape[-1] not in (2, 3) and not (shape[-1] == 4 and could_be_confidence(points[..., 3])):
         raise InputError(
             f"the shape {shape} is not (frames, joints, 2 or 3 coordinates and perhaps a "
-            "confidence). Save it so, or pick the coordinates with --columns, such as 0-2."
+            "confidence). Name its axes, as with --axes VCT, or NTV for clips of flat frames; "
+            "or pick the coordinates with --columns, such as 0-2."
         )
     is_third = shape[-1] == 3 and _third_is_confidence(points, raws[0].layout, reading)
     if is_third and not reading.options.dimensions and not reading.expect:
