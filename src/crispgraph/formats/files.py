@@ -81,5 +81,5 @@ def load_npy(path: str) -> np.ndarray:
 
 def split_name(path: str) -> tuple[str, str]:
     """A file's stem and its suffix in lower case; `pathlib` is too slow for every file of a set."""
-    stem, dot, suffix = os.path.basename(path).rpartition(".")
+    stem, dot, suffix = path[max(path.rfind("/"), path.rfind(os.sep)) + 1 :].rpartition(".")
     return (stem, dot + suffix.lower()) if dot else (suffix, "")

@@ -12,7 +12,7 @@ from crispgraph.formats.skeletons.finding.name_words import label_from_name
 from crispgraph.formats.skeletons.finding.series import series
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.skeletons.read import read_dataset
-from tests.formats.skeletons.test_table_takes import wide
+from tests.formats.skeletons.test_tables import wide
 
 
 @pytest.fixture
@@ -157,3 +157,10 @@ def test_windows_takes_either_slash(monkeypatch, spell):
         ("wave", "s1"),
         ("03", "s01s02"),
     ]
+
+
+def test_a_manifests_other_columns_are_ignored(hand, write):
+    write("a.npy", hand())
+    header = "path,label,start,end,confidence,start_time,end_time,duration,track"
+    data = read_dataset(write("bouts.csv", f"{header}\na.npy,x,2,4,0.9,7.5,9.5,2.0,\n"))
+    np.testing.assert_array_equal(data.clips, [hand()[2:5]])

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.read import read_clip, read_dataset, read_unlabelled
-from tests.formats.skeletons.test_table_takes import long, wide
+from tests.formats.skeletons.test_tables import long, wide
 
 KEPT = [0, 1, 2, 3, 7, 8, 10, 11]
 

@@ -48,11 +48,11 @@ def _strings(data: bytes, bounds: np.ndarray, blank: np.ndarray | None = None) -
 def _is_worthwhile(cells: int) -> bool:
     global _cells_before_arrow
     _cells_before_arrow -= cells
-    return _cells_before_arrow <= 0 and _is_installed()
+    return _cells_before_arrow <= 0 and has_arrow()
 
 
 @cache
-def _is_installed() -> bool:
+def has_arrow() -> bool:
     return find_spec("pyarrow") is not None
 
 

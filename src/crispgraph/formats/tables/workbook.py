@@ -16,7 +16,8 @@ def sheet_as_text(path: str) -> str:
         with zipfile.ZipFile(path) as archive:
             check_size(path, sum(member.file_size for member in archive.infolist()))
         with CalamineWorkbook.from_path(path) as book:
-            sheets = [s for s in map(book.get_sheet_by_name, book.sheet_names) if s.height]
+            every = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
+            sheets = [sheet for sheet in every if sheet.height]
             if len(sheets) != 1:
                 raise InputError(
                     f"{path} has {len(sheets)} filled sheets ({listed([s.name for s in sheets])}). "

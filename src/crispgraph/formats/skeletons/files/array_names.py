@@ -41,9 +41,8 @@ def arrays_by_split(arrays: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
 
 def known_arrays(path: str, archive: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     stored = {key.casefold(): key for key in archive}
-    if {"x", "y", "z"} <= set(stored) or (
-        "y" in stored and "x" in stored and archive[stored["x"]].shape == archive[stored["y"]].shape
-    ):
+    x, y = (archive[stored[axis]].shape if axis in stored else () for axis in "xy")
+    if {"x", "y", "z"} <= set(stored) or (x == y and len(x) > 1):
         axes = [archive[stored.pop(axis)] for axis in "xyz" if axis in stored]
         found = {"values": np.stack(axes, axis=-1)}
     else:

@@ -1,6 +1,8 @@
 """C3D, through the c3d library. ezc3d lacks MIPS files, and can hang on damaged ones."""
 
+import os
 import warnings
+from functools import cached_property
 from typing import Any
 
 import c3d
@@ -13,6 +15,7 @@ from crispgraph.formats.skeletons.files.raw import File, Raw
 
 # Vicon stores what its models compute among the markers.
 _COMPUTED = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS")
+_LARGEST_COUNT, _BLOCK = 65_535, 512
 
 
 class _LastOneWins(dict):
@@ -34,12 +37,24 @@ class _Reader(c3d.Reader):
         if header.point_count != self.point_used or header.scale_factor != self.point_scale:
             raise ValueError("its header and its parameters disagree about the markers")
 
-    # Analogue samples are only skipped, so they pass for one channel of the header's count.
-    analog_used = property(lambda self: int(self.header.analog_count))
-    analog_per_frame = 1
+    # As a 16-bit number, it overflows when it is multiplied.
     point_used = property(lambda self: int(super().point_used))
+    analog_per_frame = 1
+
+    @cached_property
+    def analog_used(self) -> int:
+        """A frame's analogue samples: of the file's two counts, the one that it can hold."""
+        stated = int(super().analog_used) * int(self.header.analog_per_frame)
+        frames = int(self.header.last_frame) - int(self.header.first_frame) + 1
+        counted = int(self.header.analog_count)
+        return stated if self._frames_in_file(stated) >= frames else counted
+
+    def _frames_in_file(self, analogue: int) -> int:
+        size = os.fstat(self._handle.fileno()).st_size - (int(self.header.data_block) - 1) * _BLOCK
+        return size // max((4 * self.point_used + analogue) * (4 if self.point_scale < 0 else 2), 1)
 
     def get_analog_transform(self) -> tuple[float, float]:
+        """Analogue samples are only skipped, so their scales need not be sound."""
         return 1.0, 0.0
 
     @property
@@ -54,7 +69,10 @@ class _Reader(c3d.Reader):
 
     @property
     def last_frame(self) -> int:
-        return int(super().last_frame)
+        if (last := int(super().last_frame)) != _LARGEST_COUNT:
+            return last
+        # The header can count no further, so the file's length tells.
+        return max(last, self.first_frame - 1 + self._frames_in_file(self.analog_used))
 
 
 def read(file: File) -> list[Raw]:
@@ -66,6 +84,8 @@ def read(file: File) -> list[Raw]:
         frames = [points[:, :4] for _, points, _ in reader.read_frames()]
         if len(frames) != reader.frame_count:
             raise ValueError(f"it ends after {len(frames)} of {reader.frame_count} frames")
+        while len(frames) > _LARGEST_COUNT and not frames[-1].any():  # the last block's padding
+            frames.pop()
         points = np.stack(frames)
 
         def words(*keys: str) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress
 from crispgraph.formats.files import check_file, split_name
+from crispgraph.formats.skeletons.files.bulk_tables import read_ahead
 from crispgraph.formats.skeletons.files.raw import (
     MAX_CHANNELS,
     File,
@@ -34,10 +35,14 @@ def read_entries(
     """The recordings of all entries. With `whole`, a table is not cut where its label changes."""
     total, done, log = sum(len(entry.paths) for entry in entries), 0, reading.log
 
+    ahead = read_ahead([path for entry in entries for path in entry.paths], reading)
+
     def read(path: str) -> list[Raw]:
         nonlocal done
         if progress:
             progress(done := done + 1, total)
+        if raw := next(ahead):
+            return [raw]
         return _read_file(File(path, reading, whole or entry.marks is not None, bool(entry.label)))
 
     raws: list[Raw] = []

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from crispgraph.core.errors import InputError
 from crispgraph.formats.files import check_size, reading_as, split_name
 from crispgraph.formats.skeletons.files.arrays import clips_in
 from crispgraph.formats.skeletons.files.raw import File, Raw
@@ -41,6 +42,8 @@ def arrays_in_hdf5(path: str) -> dict[str, np.ndarray]:
     """Groups become part of the names: train/x is train_x, and a lone group's name is dropped."""
     with open_hdf5(path) as content:
         found = datasets_in(path, content)
+        if any("pandas_type" in one.parent.attrs for one in found.values()):
+            raise InputError(f"{path} is a table of pandas. Save it as CSV or Parquet.")
         groups = {name.rpartition("/")[0] for name in found}
         return {
             name.rpartition("/")[2] if len(groups) == 1 else name.replace("/", "_"): (

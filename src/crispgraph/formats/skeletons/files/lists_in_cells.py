@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.clues.headers import understand
 from crispgraph.formats.skeletons.files.pivot import with_names
 from crispgraph.formats.skeletons.files.raw import File, Raw
@@ -24,9 +23,9 @@ def with_lists_on_one_line(text: str) -> str:
 
 def read_lists_in_cells(file: File, table: Table) -> list[Raw] | None:
     """None if the table has no such cells."""
-    if split_name(file.path)[1] == ".parquet" or "[" not in file.text:
+    if "[" not in file.head or table.header is None:
         return None
-    header, body = table.header or (), table.body
+    header, body = table.header, table.body
     lists = [at for at, cell in enumerate(body.row(0)) if _LIST.fullmatch(cell)]
     columns = understand(header, None, file.reading.options.dimensions == 2)
     if not lists or not set(columns.coordinates) <= set(lists):
@@ -58,4 +57,4 @@ def read_lists_in_cells(file: File, table: Table) -> list[Raw] | None:
             label=word.get("label"), subject=word.get("subject") or None, split=split
         )
 
-    return file.reading.log.each(raw_of, range(body.rows))
+    return list(map(raw_of, range(body.rows)))

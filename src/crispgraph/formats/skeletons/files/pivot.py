@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from crispgraph.formats.tables.coding import Coded
 from crispgraph.formats.tables.numbers import MISSING
 from crispgraph.skeleton.body.identity import keep_identities
 from crispgraph.skeleton.body.layout import Layout
-from crispgraph.skeleton.body.layouts import MAX_JOINTS
+from crispgraph.skeleton.body.layouts import HAND, MAX_JOINTS
 
 _NO_JOINT = MISSING | {"-1"}
 
@@ -27,7 +28,49 @@ def to_raw(rows: Rows, piece: np.ndarray) -> Raw:
     is_spread = "joint" in rows.words or has_people
     if is_spread and not rows.joints and len(np.unique(_clock(rows, piece))) == len(piece):
         is_spread = False
-    raw = _gather(rows, piece) if is_spread else _frame_a_row(rows, piece)
+    return _counted(_gather(rows, piece) if is_spread else _frame_a_row(rows, piece))
+
+
+def as_grid(rows: Rows) -> Raw | None:
+    """A whole long table, if each of its frames is the same joints in the same order."""
+    if rows.clock is None or "joint" not in rows.words or rows.codes("person", "part"):
+        return None
+    names, joints = rows.words["joint"]
+    count = len(names)
+    if len(joints) % count or not 1 < count <= MAX_JOINTS or _NO_JOINT.intersection(names):
+        return None
+    others = [words.codes for role, words in rows.words.items() if role != "joint"]
+    others += [clock for clock in (rows.numbers, rows.times, rows.clock) if clock is not None]
+    frames = (column.reshape(-1, count) for column in others)
+    if (joints.reshape(-1, count) != np.arange(count)).any() or any(
+        (own != own[:, :1]).any() for own in frames
+    ):
+        return None
+    values = rows.values.reshape(-1, 1, count, rows.values.shape[-1])
+    confidence = None if rows.confidence is None else rows.confidence.reshape(values.shape[:3])
+    numbers, times = (c if c is None else c[::count].copy() for c in (rows.numbers, rows.times))
+    raw = Raw(rows.table.source, values, None, False, confidence, numbers, times=times)
+    joined = _names(("",), tuple(names), ("",), tuple(range(count)))
+    # Which of two hands is which is settled clip by clip.
+    return (
+        None
+        if (arrange(joined)[0] or HAND).name == "mediapipe-hands"
+        else _with_listed_names(raw, joined)
+    )
+
+
+def from_grid(grid: Raw, frames: np.ndarray) -> Raw:
+    per_frame = ("values", "confidence", "frame_numbers", "times")
+    own: dict[str, Any] = {
+        name: column.take(frames, 0)
+        for name in per_frame
+        if (column := getattr(grid, name)) is not None
+    }
+    return _counted(grid._replace(**own))
+
+
+def _counted(raw: Raw) -> Raw:
+    """Times that go up by one are frame numbers."""
     if raw.times is not None and raw.frame_numbers is None and (np.diff(raw.times) == 1).all():
         return raw._replace(frame_numbers=raw.times, times=None)
     return raw
@@ -107,8 +150,12 @@ def _gather(rows: Rows, piece: np.ndarray) -> Raw:
         return full.reshape(*shape[:2], len(names), *column.shape[2:])
 
     confidence = None if rows.confidence is None else spread(rows.confidence)
-    raw = Raw(rows.table.source, spread(rows.values), confidence=confidence, is_sparse=True)
-    raw = with_names(raw._replace(frame_numbers=numbers, times=times), names)
+    raw = Raw(rows.table.source, spread(rows.values), None, False, confidence, numbers, times=times)
+    return _with_listed_names(raw, names)
+
+
+def _with_listed_names(raw: Raw, names: tuple[str, ...]) -> Raw:
+    raw = with_names(raw._replace(is_sparse=True), names)
     if raw.layout and raw.layout.name == "mediapipe-hands":
         _undo_flicker(raw)
     if raw.layout is None and all(map(str.isdecimal, names)):

@@ -1,6 +1,7 @@
 """What a format's module is given, and what it returns."""
 
 import math
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.formats.files import check_file, split_name
 from crispgraph.formats.skeletons.finding.entry import Mark
 from crispgraph.formats.skeletons.options import Reading
 from crispgraph.formats.tables.table import table_text
 from crispgraph.skeleton.body.layout import Layout
 
 MAX_CHANNELS = 4
+_LARGE_BYTES = 1 << 21
 
 
 @dataclass
@@ -35,9 +38,19 @@ class File:
         return table_text(self.path)
 
     @cached_property
+    def is_large(self) -> bool:
+        check_file(self.path)
+        return os.path.getsize(self.path) > _LARGE_BYTES and split_name(self.path)[1] != ".xlsx"
+
+    @cached_property
+    def head(self) -> str:
+        """The text, or only its first lines if it is large."""
+        return table_text(self.path, _LARGE_BYTES // 16) if self.is_large else self.text
+
+    @cached_property
     def start(self) -> str:
         """Enough of the text to tell its format by, in lower case."""
-        return self.text[:1000].lower()
+        return self.head[:1000].lower()
 
 
 class Raw(NamedTuple):

@@ -10,11 +10,12 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.clues.clocks import are_unrelated
 from crispgraph.formats.skeletons.clues.headers import Columns, understand
+from crispgraph.formats.skeletons.files.bulk_tables import large_table
 from crispgraph.formats.skeletons.files.lists_in_cells import (
     read_lists_in_cells,
     with_lists_on_one_line,
 )
-from crispgraph.formats.skeletons.files.pivot import to_raw
+from crispgraph.formats.skeletons.files.pivot import as_grid, from_grid, to_raw
 from crispgraph.formats.skeletons.files.raw import File, Raw
 from crispgraph.formats.skeletons.files.table_columns import Rows
 from crispgraph.formats.skeletons.files.unnamed_columns import class_names, unnamed_columns
@@ -32,7 +33,8 @@ def read(file: File) -> list[Raw]:
     path = file.path
     if split_name(path)[1] == ".parquet":
         return clips_of_table(file, read_table(path))
-    return clips_of_table(file, parse_table(path, with_lists_on_one_line(file.text)))
+    table = large_table(file) or parse_table(path, with_lists_on_one_line(file.text))
+    return read_lists_in_cells(file, table) or clips_of_table(file, table)
 
 
 def read_records(file: File, records: list[dict[str, Any]]) -> list[Raw]:
@@ -56,8 +58,6 @@ def clips_of_table(file: File, table: Table) -> list[Raw]:
         if "label" in rows.words:
             rows.words["label"] = class_names(file, rows.words["label"])
         return _clips(rows, file)
-    if (raws := read_lists_in_cells(file, table)) is not None:
-        return raws
     columns = _named_columns(table, table.header, file.reading)
     if columns.joints == ("",) and "joint" not in columns.roles:
         # One joint a row, in order.
@@ -87,17 +87,24 @@ def _named_columns(table: Table, header: tuple[str, ...], reading: Reading) -> C
 
 
 def _clips(rows: Rows, file: File) -> list[Raw]:
-    groups = _grouped(np.arange(len(rows.values)), rows.codes("clip", "take", "subject", "split"))
-    runs = groups if file.whole else [run for one in groups for run in _label_runs(rows, one)]
+    # In a regular long table, each frame's first row stands for the frame.
+    grid = as_grid(rows)
+    step = 1 if grid is None else len(rows.values) // len(grid.values)
+    groups = _grouped(
+        np.arange(0, len(rows.values), step), rows.codes("clip", "take", "subject", "split")
+    )
+    runs = groups if file.whole else [run for one in groups for run in _label_runs(rows, one, step)]
     if is_still := _are_poses(rows, runs, file):
         runs = [run for group in groups for run in _grouped(group, rows.codes("label"))]
-    pieces = [piece for run in runs for piece in _between_restarts(rows, run)]
+    if grid is not None and not _are_in_order(rows, runs):
+        grid, runs = None, [(run[:, None] + np.arange(step)).ravel() for run in runs]
+    pieces = runs if grid else [piece for run in runs for piece in _between_restarts(rows, run)]
     classes = len(rows.words["label"].names) if "label" in rows.words else 1
 
     def raw_of(piece: np.ndarray) -> Raw:
         word = {role: names[codes[piece[0]]] for role, (names, codes) in rows.words.items()}
         source = file.path + f":{word.get('clip') or 'row'}@{piece[0] + 1}" * (len(pieces) > 1)
-        raw = to_raw(rows, piece)
+        raw = from_grid(grid, piece // step) if grid else to_raw(rows, piece)
         if is_still:  # each pose is named after its first row
             firsts = piece[np.arange(len(raw.values)) * len(piece) // len(raw.values)]
             raw = raw._replace(frame_numbers=firsts + 1)
@@ -133,12 +140,18 @@ def _are_poses(rows: Rows, runs: list[np.ndarray], file: File) -> bool | None:
     )
 
 
-def _label_runs(rows: Rows, group: np.ndarray) -> list[np.ndarray]:
+def _are_in_order(rows: Rows, runs: list[np.ndarray]) -> bool:
+    rises = np.diff(np.asarray(rows.clock)[np.concatenate(runs)], append=np.inf) > 0
+    rises[np.cumsum(list(map(len, runs))) - 1] = True
+    return bool(rises.all())
+
+
+def _label_runs(rows: Rows, group: np.ndarray, step: int) -> list[np.ndarray]:
     labels = rows.codes("label")
-    if not labels or not (changes := np.diff(labels[0][group])).any():
+    if not labels or ((own := labels[0][group]) == own[0]).all():
         return [group]
-    runs = np.split(group, np.flatnonzero(changes) + 1)
-    shuffled = rows.clock is not None and len(runs) > len(group) / 4
+    runs = np.split(group, np.flatnonzero(np.diff(own)) + 1)
+    shuffled = rows.clock is not None and len(runs) > len(group) * step / 4
     return _grouped(group, labels) if shuffled else runs
 
 

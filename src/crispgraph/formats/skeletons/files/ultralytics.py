@@ -19,7 +19,7 @@ from crispgraph.skeleton.body.layouts import BUILT_IN
 _LINE = re.compile(r"\s*\d+ +[01](\.\d+)?( +\S+){9}")
 _BOX = slice(1, 5)
 _KNOWN_JOINTS = {17: BUILT_IN["coco-17"], 21: None}
-_MARGIN, _LEAST_WITHIN = 0.6, 0.7
+_MARGIN, _LEAST_WITHIN, _LEAST_FILLED = 0.6, 0.7, 0.65
 
 
 def read(file: File) -> list[Raw] | None:
@@ -49,8 +49,7 @@ def _joints(rows: np.ndarray) -> np.ndarray | None:
     rest = rows[:, _BOX.stop :]
     is_tracked = bool((rest[:, -1] % 1 == 0).all() and (rest[:, -1] >= 1).all())
     # A class and a usual skeleton can look the same, with the first two joints for a box.
-    if rows.shape[1] - 1 in USUAL_WIDTHS and not is_tracked:
-        return None
+    least_filled = _LEAST_FILLED if rows.shape[1] - 1 in USUAL_WIDTHS else 0
     readings = [
         rest[:, : joints * channels].reshape(len(rows), joints, channels)
         for channels in (3, 2)
@@ -58,12 +57,14 @@ def _joints(rows: np.ndarray) -> np.ndarray | None:
         if 0 <= rest.shape[1] - joints * channels <= 2
     ]
     readings.sort(key=lambda points: points.shape[1] not in _KNOWN_JOINTS)
-    return next((points for points in readings if _are_within(points, rows[:, _BOX])), None)
+    return next((one for one in readings if _fill(one, rows[:, _BOX]) >= least_filled), None)
 
 
-def _are_within(points: np.ndarray, boxes: np.ndarray) -> bool:
+def _fill(points: np.ndarray, boxes: np.ndarray) -> float:
+    """How much of the boxes' width and height the points span; −1 if they are not within them."""
     seen = (points != 0).all(axis=2) & (points[..., 2:] >= 0.5).all(axis=2)
-    within = (abs(points[..., :2] - boxes[:, None, :2]) <= _MARGIN * boxes[:, None, 2:]).all(axis=2)
-    return (
-        could_be_confidence(points[..., 2:]) and (within & seen).sum() >= _LEAST_WITHIN * seen.sum()
-    )
+    places = (points[..., :2] - boxes[:, None, :2]) / (boxes[:, None, 2:] + 1e-9)
+    within = seen & (abs(places) <= _MARGIN).all(axis=2)
+    if not could_be_confidence(points[..., 2:]) or within.sum() < _LEAST_WITHIN * seen.sum():
+        return -1
+    return float(np.ptp(places[within], axis=0).min()) if within.any() else 0

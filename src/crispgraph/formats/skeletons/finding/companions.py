@@ -12,7 +12,7 @@ from crispgraph.formats.walking import walk
 _DATA_WORD = re.compile(
     r"(?<![a-z])(x|data|features|sequences|keypoints|landmarks)(?![a-z])", re.IGNORECASE
 )
-_CLASS_LIST = re.compile(r"(.*(label|class).*)\.(csv|txt)", re.IGNORECASE)
+_CLASS_LIST = re.compile(r"(label|class(es|_?names))s?$|^labels?(?![a-z\d])", re.IGNORECASE)
 _LONGEST_CLASS_LIST = 1 << 16
 # Trackers write these beside a table of the same name, with the same content.
 _TWINS = (".h5", ".hdf5", ".mat", ".xlsx")
@@ -20,8 +20,7 @@ _TWINS = (".h5", ".hdf5", ".mat", ".xlsx")
 
 def labels_beside(path: str) -> str | None:
     """y.npy for X.npy, and train_label.pkl for train_data.npy or train_data_joint.npy."""
-    stem, suffix = split_name(path)
-    if suffix != ".npy" or not (word := _DATA_WORD.search(stem)):
+    if not path.endswith(".npy") or not (word := _DATA_WORD.search(stem := split_name(path)[0])):
         return None
     before, after = stem[: word.start()], stem[word.end() :]
     for name, rest, ending in product(("y", "Y", "label", "labels"), (after, ""), (".npy", ".pkl")):
@@ -42,7 +41,7 @@ def class_list_beside(path: str) -> tuple[str, list[str]] | None:
 
 
 def _class_list(path: str) -> list[str]:
-    if _CLASS_LIST.fullmatch(os.path.basename(path)):
+    if path.lower().endswith((".csv", ".txt")) and _CLASS_LIST.search(split_name(path)[0]):
         with suppress(InputError):
             names = [
                 line.strip(' ",;')

@@ -1,9 +1,10 @@
 """Making all clips alike: the same joints, coordinates and people, with NaN for the unseen."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import compress
+from itertools import accumulate, compress, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from crispgraph.formats.skeletons.clues.confidence import blank_unsure
 from crispgraph.formats.skeletons.clues.joint_names import in_order
 from crispgraph.formats.skeletons.files.raw import Raw, nothing_seen, timed
 from crispgraph.formats.skeletons.finding.entry import Mark
+from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.skeletons.normalising.skeleton import choose_layout
 from crispgraph.formats.skeletons.options import MAX_PEOPLE, Reading, ReadOptions
 from crispgraph.skeleton.body.identity import keep_identities_in, presence, seat
@@ -27,7 +29,7 @@ _LASTING_SHARE = 0.25
 _STRAY_SHARE = 0.02
 # Where a format's zeros are real, they are moved by this, so that nothing raws them for unseen.
 _OFF_ZERO = 1e-12
-_TAKES_AT_ONCE = 512
+_TAKES_AT_ONCE, _BLOCK_NUMBERS = 512, 1 << 17
 
 
 class Take(NamedTuple):
@@ -51,11 +53,11 @@ def make_alike(raws: list[Raw], reading: Reading) -> tuple[list[Take], Layout]:
     commonest = Counter(raw.values.shape[-1] for raw in raws).most_common(1)[0][0]
     dimensions = expect.dimensions if expect else options.dimensions or commonest
     whose = "the model has" if expect else "most clips have"
-    raws = log.each(_Aligner(layout, dimensions, options, whose).align, raws)
+    raws = _Aligner(layout, dimensions, options, whose).align_all(raws, log)
     person = layout.one_person()
     if not expect and person.origins is None:
         person = replace(person, origins=find_origins([raw.values[:, 0] for raw in raws], person))
-    raws = log.each(lambda raw: _blank_unseen(raw, person), raws)
+    raws = [one for some in _blocks(raws) for one in _with_unseen_blank(some, person, log)]
     people = layout.people if expect else options.people or max(layout.people, _people_in(raws))
     takes: list[Take] = []
     crowded: list[str] = []
@@ -84,6 +86,25 @@ class _Aligner:
     def __init__(self, layout: Layout, dimensions: int, options: ReadOptions, whose: str) -> None:
         self.layout, self.dimensions, self.options, self.whose = layout, dimensions, options, whose
         self.person, self._given = layout.one_person(), options.person
+
+    def align_all(self, raws: list[Raw], log: Log) -> list[Raw]:
+        aligned: list[Raw] = []
+        for some in _blocks(raws):
+            aligned += self._together(some) or log.each(self.align, some)
+        return aligned
+
+    def _together(self, raws: list[Raw]) -> list[Raw]:
+        """Short clips go faster as one. Nothing if they cannot, or if one of them is broken."""
+        if len(raws) < 2 or any(raw.confidence is not None for raw in raws):
+            return []
+        try:
+            whole = self.align(
+                raws[0]._replace(values=np.concatenate([raw.values for raw in raws]))
+            ).values
+        except InputError:
+            return []
+        ends = pairwise(accumulate((len(raw.values) for raw in raws), initial=0))
+        return [raw._replace(values=whole[a:b]) for raw, (a, b) in zip(raws, ends, strict=True)]
 
     def align(self, raw: Raw) -> Raw:
         values = raw.values
@@ -143,6 +164,34 @@ class _Aligner:
                 "or hands. Write zeros or NaN for one who is absent."
             )
         return people
+
+
+def _blocks(raws: list[Raw]) -> Iterator[list[Raw]]:
+    """Neighbours of one kind and shape, as many as stay in the processor's cache."""
+    for _, alike in groupby(
+        raws, lambda raw: (id(raw.layout), raw.values.shape[1:], raw.is_sparse)
+    ):
+        block, size = [], 0
+        for raw in alike:
+            if block and size + raw.values.size > _BLOCK_NUMBERS:
+                yield block
+                block, size = [], 0
+            block.append(raw)
+            size += raw.values.size
+        yield block
+
+
+def _with_unseen_blank(raws: list[Raw], person: Layout, log: Log) -> list[Raw]:
+    """Most clips have no unseen joint, which is quickly told of many at once."""
+    if len(raws) > 1:
+        points = np.concatenate([raw.values for raw in raws])
+        if (
+            points.size
+            and not (may_hide_unseen([points], person) or np.isnan(points).any())
+            and not any(raw.zeros_are_real for raw in raws)
+        ):
+            return raws
+    return log.each(lambda raw: _blank_unseen(raw, person), raws)
 
 
 def _blank_unseen(raw: Raw, person: Layout) -> Raw:

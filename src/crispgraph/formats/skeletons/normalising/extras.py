@@ -4,6 +4,8 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.clues.bones import RECOGNISABLE, misfit
+from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.layouts import BUILT_IN
 
 _MOST_BESIDE = 6
 _NUMBERS_A_JOINT = range(2, 13)
@@ -46,22 +48,23 @@ def check_for_extras(rows: np.ndarray, first: int, channels: int) -> None:
         first: the column of the file at which these rows start.
     """
     width = rows.shape[1]
-    for layout in RECOGNISABLE:
-        count = len(layout.joints)
-        for size in _NUMBERS_A_JOINT:
-            spare = width - count * size
-            for start in (
-                range(spare + 1) if 0 <= spare <= _MOST_BESIDE and (spare or size > 4) else ()
-            ):
-                points = rows[:, start : start + count * size].reshape(len(rows), count, size)
-                if misfit(points[..., :2], layout) < 1:
-                    start, stop = first + start, first + start + count * size
-                    wide = f"{','.join(f'{start + n}:{stop}:{size}' for n in range(3))} --planar"
-                    raise InputError(
-                        f"rows of {width} numbers could be {width // channels} joints "
-                        f"(--dimensions {min(channels, 3)}), or the {count} of {layout.name} among "
-                        f"other numbers (--columns {wide if size > 4 else f'{start}-{stop - 1}'})."
-                    )
+    fits = [
+        (misfit(_points(rows, start, layout, size), layout), start, size, layout.name)
+        for layout in RECOGNISABLE
+        for size in _NUMBERS_A_JOINT
+        if 0 <= (spare := width - len(layout.joints) * size) <= _MOST_BESIDE
+        for start in range(spare + 1)
+    ]
+    if fits and min(fits)[0] < 1:
+        _, start, size, name = min(fits)
+        start, count = first + start, len(BUILT_IN[name].joints)
+        stop = start + count * size
+        strided = ",".join(f"{start + axis}:{stop}:{size}" for axis in range(3)) + " --planar"
+        raise InputError(
+            f"rows of {width} numbers could be {width // channels} joints "
+            f"(--dimensions {min(channels, 3)}), or the {count} of {name} among other numbers "
+            f"(--columns {strided if size > 4 else f'{start}-{stop - 1}'})."
+        )
     coordinates = np.arange(width) % channels < 2
     whole = (rows % 1 == 0).all(axis=0) & (abs(rows) > 1).any(axis=0)
     if len(rows) >= 8 and 0 < whole[coordinates].mean() < 0.2:
@@ -70,3 +73,8 @@ def check_for_extras(rows: np.ndarray, first: int, channels: int) -> None:
             "as a label or an id does. Pick the columns of the joints with --columns, or pass "
             "--dimensions if it is a coordinate."
         )
+
+
+def _points(rows: np.ndarray, start: int, layout: Layout, size: int) -> np.ndarray:
+    """x and y of the layout's joints, if they began at `start` and had `size` numbers each."""
+    return rows[:, start : start + len(layout.joints) * size].reshape(len(rows), -1, size)[..., :2]

@@ -78,14 +78,14 @@ def divide(
             "Pick the columns of the joints with --columns, such as --columns 0-83 for the "
             "x, y, z and visibility of 21 joints."
         )
+    if unchecked and stop - start not in USUAL_WIDTHS:
+        check_for_extras(rows[:, start:stop], start, channels)
     if unchecked and stop - start not in USUAL_WIDTHS and stop - start - 1 in USUAL_WIDTHS:
         raise InputError(
             f"rows of {width} numbers could be {(stop - start) // channels} joints of {channels}, "
             "or a common skeleton and one more column. Settle it with --dimensions, or pick the "
             "columns of the joints with --columns."
         )
-    if unchecked and stop - start not in USUAL_WIDTHS:
-        check_for_extras(rows[:, start:stop], start, channels)
     return division
 
 

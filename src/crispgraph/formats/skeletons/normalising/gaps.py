@@ -41,7 +41,9 @@ def _places(numbers: np.ndarray) -> np.ndarray | None:
 
     A gap is at least twice the usual step, so numbering in steps of 2, 3 or both leaves none.
     """
-    steps = np.diff(numbers)
+    steps = numbers[1:] - numbers[:-1]
+    if steps.max(initial=0) < 2:
+        return None
     rising = np.sort(steps[steps > 0])
     if not len(rising) or rising[-1] < 2 * rising[0] or (numbers % 1 != 0).any():
         return None
