@@ -59,7 +59,13 @@ def test_clips_of_different_lengths(hand, save, suffix):
     spelled = [
         {"gesture": one["label"], "landmarks": list(map(marks, one["frames"]))} for one in samples
     ]
-    for content in ({"X": clips, "y": labels}, (clips, labels), samples, {"samples": spelled}):
+    for content in (
+        {"X": clips, "y": labels},
+        (clips, labels),
+        list(zip(clips, labels, strict=True)),
+        samples,
+        {"samples": spelled},
+    ):
         data = cg.read_dataset(save(suffix, content))
         assert data.labels == labels
         np.testing.assert_equal(list(map(np.asarray, data.clips)), clips)
@@ -108,6 +114,18 @@ def test_frames_in_json_as_a_file_and_live(hand, write, spelling):
     for n, frame in enumerate(frames):
         path = write(f"each/{n}.json", as_json(frame))
     assert_array_equal(cg.read_clip(path.parent), hand())
+
+
+def test_frames_under_their_numbers(hand, write):
+    frames = {f"frame_{n}": pose for n, pose in enumerate(hand())}
+    assert_array_equal(cg.read_clip(write("c.json", as_json(frames))), hand())
+
+
+def test_a_damaged_matlab_file_is_refused(hand, save, write):
+    content = bytearray(save("mat", {"data": hand()}).read_bytes())
+    content[-hand().nbytes - 8] = 99
+    with pytest.raises(cg.InputError, match="an element is damaged"):
+        cg.read_clip(write("c.mat", bytes(content)))
 
 
 def test_hands_that_come_and_go(hand, write):
@@ -164,6 +182,7 @@ def test_alphapose_in_any_order_with_a_gap(hand, write):
     ("content", "message"),
     [
         ({"name": "x"}, 'no "frame"'),
+        ({"a": [[[1, 2]] * 5], "b": [[[1, 2]] * 5]}, "could be classes, clips or people"),
         ([], "holds no frames"),
         ([{"frame": n % 2, "landmarks": [[1, 2], [3, 4]]} for n in range(4)], "start over"),
         ([{"image_id": "cat.jpg", "keypoints": [1, 2, 1]}], "no frame number"),

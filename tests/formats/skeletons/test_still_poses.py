@@ -50,6 +50,17 @@ def test_a_label_without_a_header(hand, write, labels, end, kind):
     assert_poses(cg.read_dataset(write("t.csv", rows_of(poses, **{end: [labels]}))), poses, labels)
 
 
+def test_other_spellings_of_a_labelled_row(hand, write):
+    numbers = [0] * 6 + [1] * 6
+    assert_poses(cg.read_dataset(write("t.npy", rows_of(hand(), after=[numbers]))), hand(), numbers)
+    sided = rows_of(hand(), [["a", "b", "c"] * 4, ["Left", "Right"] * 6])
+    assert_poses(cg.read_dataset(write("t.csv", sided)), hand(), ["a", "b", "c"] * 4)
+    named = wide(hand(), pose_name=LABELS).to_csv(index=False)
+    assert_poses(cg.read_dataset(write("t.csv", named)), hand(), LABELS)
+    with pytest.raises(cg.InputError, match="line 14: this is a row of totals"):
+        cg.read_dataset(write("t.csv", named + "Total" + ",1" * 63))
+
+
 def test_a_label_file_names_the_classes(hand, write, tmp_path):
     write("keypoint_classifier_label.csv", "\ufefffist\r\nflat\r\n")
     path = write("keypoint.csv", rows_of(hand(), [[0] * 6 + [1] * 6]))

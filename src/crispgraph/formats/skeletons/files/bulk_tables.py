@@ -10,8 +10,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.clues.clocks import in_seconds, time_unit
 from crispgraph.formats.skeletons.clues.headers import Columns, understand
-from crispgraph.formats.skeletons.files.pivot import with_names
-from crispgraph.formats.skeletons.files.raw import File, Raw
+from crispgraph.formats.skeletons.files.raw import File, Raw, with_names
 from crispgraph.formats.skeletons.options import Reading
 from crispgraph.formats.tables.arrow import has_arrow
 from crispgraph.formats.tables.cells import split_line

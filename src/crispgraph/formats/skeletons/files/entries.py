@@ -139,6 +139,7 @@ def _join(frames: list[Raw]) -> Raw:
         values=values,
         confidence=confidence,
         frame_numbers=None,
+        is_still=None if first.has_channels else False,
         steps=np.array([series_number(frame.source) for frame in frames]),
         times=np.concatenate(times) if len(times) == len(frames) else None,
     )

@@ -1,7 +1,6 @@
 """What the text exports of trackers share: a header of several rows, and lengths in some unit."""
 
 import re
-from itertools import accumulate
 from typing import NamedTuple
 
 from crispgraph.core.errors import InputError
@@ -66,8 +65,10 @@ def with_unseen_markers(rows: str, separator: str, width: int) -> str:
 
 def filled_forward(cells: list[str], width: int) -> list[str]:
     """A name stands over the first of its columns, or over all of them."""
-    padded = (cells + [""] * width)[:width]
-    return list(accumulate(padded, lambda last, cell: cell or last))
+    filled = [""]
+    for cell in (cells + [""] * width)[:width]:
+        filled.append(cell or filled[-1])
+    return filled[1:]
 
 
 def marker_raw(path: str, cells: Cells, columns: list[int], names: list[str], unit: str) -> Raw:
@@ -80,3 +81,11 @@ def marker_raw(path: str, cells: Cells, columns: list[int], names: list[str], un
 
 def millimetres(unit: str) -> float:
     return _MILLIMETRES.get(unit.lower(), 1)
+
+
+def check_no_totals(file: File) -> None:
+    """A spreadsheet's last row of sums would pass for a class, or for an animal."""
+    rows, _, last = ("" if file.is_large else file.text).rstrip().rpartition("\n")
+    if (word := re.match(r'(?i)"?totals?\b', last)) and "\n" + word[0] not in rows:
+        line = rows.count("\n") + 2
+        raise InputError(f"{file.path}, line {line}: this is a row of totals. Remove it.")

@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from crispgraph.formats.skeletons.clues.headers import understand
-from crispgraph.formats.skeletons.files.pivot import with_names
-from crispgraph.formats.skeletons.files.raw import File, Raw
+from crispgraph.formats.skeletons.files.raw import File, Raw, with_names
 from crispgraph.formats.skeletons.options import POSES
+from crispgraph.formats.tables.columns import words_in
 from crispgraph.formats.tables.table import Table
 from crispgraph.formats.words import stated_split
 
@@ -36,7 +36,7 @@ def read_lists_in_cells(file: File, table: Table) -> list[Raw] | None:
     ):
         raise table.error(0, "cells hold lists. Give every coordinate a column, like x0, y0, z0.")
     cells = list(zip(*map(body.words, columns.coordinates or lists), strict=True))
-    words = {role: body.words(at) for role, at in columns.roles.items()}
+    words = {role: words_in(table, at).words() for role, at in columns.roles.items()}
 
     def raw_of(row: int) -> Raw:
         source, word = f"{file.path}:row@{row + 1}", {role: own[row] for role, own in words.items()}

@@ -14,8 +14,7 @@ from crispgraph.formats.skeletons.clues.joint_names import SIDES
 from crispgraph.formats.skeletons.clues.json_joints import points_of
 from crispgraph.formats.skeletons.clues.json_keys import Line, lines_of
 from crispgraph.formats.skeletons.files.detections import by_frame
-from crispgraph.formats.skeletons.files.pivot import with_names
-from crispgraph.formats.skeletons.files.raw import MAX_CHANNELS, File, Raw, empty_frame
+from crispgraph.formats.skeletons.files.raw import MAX_CHANNELS, File, Raw, empty_frame, with_names
 from crispgraph.formats.tables.coding import coded
 
 _TRACKED_JOINTS = (17, 21, 25, 33, 468)

@@ -6,7 +6,9 @@ from crispgraph.formats.files import check_size, load_npy, reading_as, split_nam
 from crispgraph.formats.pickles import load_plain, with_arrays
 from crispgraph.formats.skeletons.files.arrays import array_raw, clips_in
 from crispgraph.formats.skeletons.files.raw import File, Raw
+from crispgraph.formats.skeletons.files.unnamed_columns import may_be_numbered, numbered_columns
 from crispgraph.formats.skeletons.finding.companions import labels_beside
+from crispgraph.formats.skeletons.options import FRAMES
 
 
 def read(file: File) -> list[Raw]:
@@ -19,6 +21,11 @@ def read(file: File) -> list[Raw]:
     if beside := labels_beside(path):
         file.reading.log.notes.append(f"The labels of {path} are those of {beside}.")
         return clips_in(file, {"data": array, "labels": _labels(beside)})
+    are_rows = array.ndim == 2 and array.dtype.kind in "fiu" and file.reading.options.rows != FRAMES
+    if are_rows and may_be_numbered(file) and len(label := numbered_columns(array, file)) == 1:
+        return clips_in(
+            file, {"data": np.delete(array, label, axis=1), "labels": array[:, label[0]]}
+        )
     if array.ndim == 5 or file.reading.options.axes:
         return clips_in(file, {"data": array})
     return [array_raw(path, array, file.reading)]

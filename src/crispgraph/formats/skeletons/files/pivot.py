@@ -1,17 +1,19 @@
 """From the rows of one clip to its array, when a frame may be spread over many rows."""
 
-import re
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from crispgraph.formats.files import check_size
-from crispgraph.formats.skeletons.clues.joint_names import FROM_FILE, SIDES, arrange, part_named
-from crispgraph.formats.skeletons.files.detections import seats_of
-from crispgraph.formats.skeletons.files.raw import Raw
+from crispgraph.formats.skeletons.clues.joint_names import FROM_FILE, arrange
+from crispgraph.formats.skeletons.files.raw import Raw, with_names
+from crispgraph.formats.skeletons.files.row_slots import (
+    present_words,
+    repeats_in,
+    slot_names,
+    slots_of,
+)
 from crispgraph.formats.skeletons.files.table_columns import Rows
-from crispgraph.formats.tables.coding import Coded
 from crispgraph.formats.tables.numbers import MISSING
 from crispgraph.skeleton.body.identity import keep_identities
 from crispgraph.skeleton.body.layout import Layout
@@ -50,7 +52,7 @@ def as_grid(rows: Rows) -> Raw | None:
     confidence = None if rows.confidence is None else rows.confidence.reshape(values.shape[:3])
     numbers, times = (c if c is None else c[::count].copy() for c in (rows.numbers, rows.times))
     raw = Raw(rows.table.source, values, None, False, confidence, numbers, times=times)
-    joined = _names(("",), tuple(names), ("",), tuple(range(count)))
+    joined = slot_names(("",), tuple(names), ("",), tuple(range(count)))
     # Which of two hands is which is settled clip by clip.
     return (
         None
@@ -86,19 +88,6 @@ def _frame_a_row(rows: Rows, piece: np.ndarray) -> Raw:
     return with_names(raw, rows.joints) if rows.joints else raw
 
 
-def with_names(raw: Raw, names: tuple[str, ...]) -> Raw:
-    """Put the joints in their layout's order, and people on an axis of their own."""
-    layout, blocks = arrange(names)
-    axis = raw.values.ndim - 2
-    order = blocks if len(blocks) > 1 and axis == 1 else sum(blocks, ())
-    if len(blocks) > 1 and axis != 1 and layout:
-        layout = layout.repeated(len(blocks))
-    if order == tuple(range(len(names))):
-        return raw._replace(layout=layout)
-    confidence = None if raw.confidence is None else raw.confidence.take(order, axis)
-    return raw._replace(values=raw.values.take(order, axis), layout=layout, confidence=confidence)
-
-
 def _clock(rows: Rows, piece: np.ndarray) -> np.ndarray:
     """Without frame numbers, a frame ends where its first joint comes round again."""
     if rows.clock is not None:
@@ -119,14 +108,14 @@ def _gather(rows: Rows, piece: np.ndarray) -> Raw:
     times = None if rows.times is None else np.interp(np.arange(count), frames, rows.times[piece])
     # A row with a frame number and nothing else says that nobody was seen.
     kept = np.zeros(len(piece), bool)
-    if joints := _present(rows, "joint", piece):
+    if joints := present_words(rows, "joint", piece):
         kept = np.array([word not in _NO_JOINT for word in joints.names])[joints.codes]
     if not kept.all():
         kept |= ~np.isnan(rows.values.take(piece, axis=0)).all(axis=(1, 2))
         if not kept.any():
             raise rows.table.error(int(piece[0]), "no joint is seen in this clip. Remove it.")
         piece, frames = piece[kept], frames[kept]
-    names, slots, people = _slots(rows, piece, frames)
+    names, slots, people = slots_of(rows, piece, frames)
     # Refused before the array is made, whose size would be the square of the table's.
     if len(names) > MAX_JOINTS and len(piece) * len(rows.joints) * 2 < count * len(names):
         raise rows.table.error(
@@ -137,7 +126,7 @@ def _gather(rows: Rows, piece: np.ndarray) -> Raw:
     shape = (count, int(people.max()) + 1, len(names) // len(rows.joints))
     check_size(rows.table.source, np.prod(shape, dtype=float) * rows.values[0].size * 4)
     places = np.ravel_multi_index((frames, people, slots), shape)
-    for repeat in np.flatnonzero(_repeats(places))[:1]:
+    for repeat in np.flatnonzero(repeats_in(places))[:1]:
         raise rows.table.error(
             int(piece[repeat]),
             "this frame already has that joint. Remove the row, or add a hand, person or clip "
@@ -177,64 +166,3 @@ def _undo_flicker(raw: Raw) -> None:
     for column in (raw.values, raw.confidence):
         if column is not None:
             column[strays] = np.roll(column[strays], column.shape[2] // 2, axis=2)
-
-
-def _slots(
-    rows: Rows, piece: np.ndarray, frames: np.ndarray
-) -> tuple[tuple[str, ...], np.ndarray, np.ndarray]:
-    """The names of one person's joints, and each row's place among those and among the people."""
-    zeros = np.zeros(len(piece), np.int64)
-    joint_names, joints = _present(rows, "joint", piece) or ([""], zeros)
-    parts, people = _present(rows, "part", piece), _present(rows, "person", piece)
-    if parts and not all(map(part_named, parts.names)):
-        parts = parts if _repeats(frames * len(joint_names) + joints).any() else None
-    if people and all(map(part_named, people.names)):
-        parts, people = people, None
-    part_names, part_codes = [""], zeros
-    if parts:
-        part_names, part_codes = [part_named(name) or name for name in parts.names], parts.codes
-    if set(part_names) <= set(SIDES):
-        # The sides tell the hands apart, except where the tracker calls both by the same one.
-        part_codes = np.array([SIDES.index(name) for name in part_names])[part_codes]
-        part_codes ^= _repeats((frames * 2 + part_codes) * len(joint_names) + joints)
-        part_names, people = list(SIDES), None
-    pairs, slots = _ranked(part_codes * len(joint_names) + joints)
-    names = _names(tuple(part_names), tuple(joint_names), rows.joints, tuple(pairs))
-    return names, slots, zeros if people is None else seats_of(people, frames)
-
-
-@lru_cache(maxsize=16)
-def _names(
-    parts: tuple[str, ...], joints: tuple[str, ...], in_row: tuple[str, ...], pairs: tuple[int, ...]
-) -> tuple[str, ...]:
-    return tuple(
-        re.sub(r"[\W_]+", "_", f"{parts[part]}_{joints[joint]}{name}").strip("_")
-        for part, joint in (divmod(pair, len(joints)) for pair in pairs)
-        for name in in_row
-    )
-
-
-def _ranked(codes: np.ndarray) -> tuple[list[int], np.ndarray]:
-    """The distinct codes in order, and each one's place among them. Small codes need no sort."""
-    if codes.max() > len(codes):
-        used, ranks = np.unique(codes, return_inverse=True)
-        return used.tolist(), ranks
-    is_used = np.bincount(codes) > 0
-    return np.flatnonzero(is_used).tolist(), (is_used.cumsum() - 1)[codes]
-
-
-def _present(rows: Rows, role: str, piece: np.ndarray) -> Coded | None:
-    if role not in rows.words:
-        return None
-    names, codes = rows.words[role]
-    used, codes = _ranked(codes[piece])
-    return Coded([names[code] for code in used], codes)
-
-
-def _repeats(keys: np.ndarray) -> np.ndarray:
-    """Which entries have an equal one before them."""
-    if (keys[1:] > keys[:-1]).all():
-        return np.zeros(len(keys), bool)
-    repeats = np.ones(len(keys), bool)
-    repeats[np.unique(keys, return_index=True)[1]] = False
-    return repeats

@@ -22,7 +22,7 @@ def read(file: File) -> list[Raw] | None:
     names = list(filter(None, header.cells[1:]))
     stated = {row[0].upper(): row[1] for row in header.above if len(row) > 1}
     titles: list[str] = []
-    while (line := next_line(text, header)).cells and to_number(line.cells[0]) is None:
+    while (line := next_line(text, header)).cells and _is_heading(line.cells[0]):
         header = line
         titles = line.cells if line.cells[0].upper() != "TRAJECTORY_TYPES" else titles
     cells = rows_below(file, header, 3 * len(names))
@@ -37,3 +37,7 @@ def read(file: File) -> list[Raw] | None:
     if first:
         raw = raw._replace(frame_numbers=cells.numbers([0])[:, 0])
     return [timed(raw, to_number(stated.get("FREQUENCY", "")))]
+
+
+def _is_heading(cell: str) -> bool:
+    return cell[:1].isalpha() and to_number(cell) is None

@@ -10,6 +10,7 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.files import check_file, split_name
+from crispgraph.formats.skeletons.clues.joint_names import arrange
 from crispgraph.formats.skeletons.finding.entry import Mark
 from crispgraph.formats.skeletons.options import Reading
 from crispgraph.formats.tables.table import table_text
@@ -107,3 +108,16 @@ def timed(raw: Raw, fps: float | None) -> Raw:
         return raw
     numbers = np.arange(len(raw.values)) if raw.frame_numbers is None else raw.frame_numbers
     return raw._replace(times=numbers / fps)
+
+
+def with_names(raw: Raw, names: tuple[str, ...]) -> Raw:
+    """Put the joints in their layout's order, and people on an axis of their own."""
+    layout, blocks = arrange(names)
+    axis = raw.values.ndim - 2
+    order = blocks if len(blocks) > 1 and axis == 1 else sum(blocks, ())
+    if len(blocks) > 1 and axis != 1 and layout:
+        layout = layout.repeated(len(blocks))
+    if order == tuple(range(len(names))):
+        return raw._replace(layout=layout)
+    confidence = None if raw.confidence is None else raw.confidence.take(order, axis)
+    return raw._replace(values=raw.values.take(order, axis), layout=layout, confidence=confidence)

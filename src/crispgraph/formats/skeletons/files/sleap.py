@@ -4,12 +4,13 @@ import numpy as np
 
 from crispgraph.formats.skeletons.clues.joint_names import marker_layout
 from crispgraph.formats.skeletons.files.detections import by_frame
+from crispgraph.formats.skeletons.files.exports import check_no_totals
 from crispgraph.formats.skeletons.files.hdf5 import datasets_in, is_hdf5, open_hdf5
 from crispgraph.formats.skeletons.files.raw import File, Raw
 from crispgraph.formats.skeletons.options import MAX_PEOPLE
 from crispgraph.formats.tables.columns import complete_numbers
 from crispgraph.formats.tables.table import parse_table
-from crispgraph.skeleton.body.layout import Layout
+from crispgraph.skeleton.body.layout import Layout, name_key
 
 
 def read(file: File) -> list[Raw] | None:
@@ -18,14 +19,15 @@ def read(file: File) -> list[Raw] | None:
     if "instance.score" not in file.start:
         return None
     table = parse_table(file.path, file.text)
-    place = {name.lower(): at for at, name in enumerate(table.header or ())}
+    place = {name_key(name): at for at, name in enumerate(table.header or ())}
     names = [name[:-2] for name in table.header or () if name.lower().endswith(".x")]
-    keys = [f"{name.lower()}.{part}" for name in names for part in ("x", "y", "score")]
-    if not names or not {"track", "frame_idx", *keys} <= set(place):
+    keys = [name_key(name) + part for name in names for part in ("x", "y", "score")]
+    if not names or not {"track", "frameidx", *keys} <= set(place):
         return None
+    check_no_totals(file)
     body = table.body
     points = body.numbers([place[key] for key in keys]).reshape(body.rows, -1, 3)
-    frames = complete_numbers(table, [place["frame_idx"]])[:, 0]
+    frames = complete_numbers(table, [place["frameidx"]])[:, 0]
     numbers, values = by_frame(file.path, frames, body.words(place["track"]), points)
     layout = marker_layout(file.path, names)
     return [

@@ -11,6 +11,7 @@ from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.clues.clocks import are_unrelated
 from crispgraph.formats.skeletons.clues.headers import Columns, understand
 from crispgraph.formats.skeletons.files.bulk_tables import large_table
+from crispgraph.formats.skeletons.files.exports import check_no_totals
 from crispgraph.formats.skeletons.files.lists_in_cells import (
     read_lists_in_cells,
     with_lists_on_one_line,
@@ -33,6 +34,7 @@ def read(file: File) -> list[Raw]:
     path = file.path
     if split_name(path)[1] == ".parquet":
         return clips_of_table(file, read_table(path))
+    check_no_totals(file)
     table = large_table(file) or parse_table(path, with_lists_on_one_line(file.text))
     return read_lists_in_cells(file, table) or clips_of_table(file, table)
 

@@ -42,6 +42,8 @@ def read(file: File) -> list[Raw]:
 
 def _named_markers(line: str, separator: str, width: int) -> str:
     """Cortex lets any markers that it could not name follow the others."""
-    cells = line.split() if separator == WHITESPACE else line.rstrip(separator).split(separator)
+    cells = (
+        line.split() if separator == WHITESPACE else line.rstrip(separator + " ").split(separator)
+    )
     has_more = len(cells) > width and (len(cells) - width) % 3 == 0
     return separator.join(cells[:width]) if has_more else line

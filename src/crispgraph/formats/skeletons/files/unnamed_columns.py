@@ -4,6 +4,7 @@ import numpy as np
 
 from crispgraph.formats.skeletons.clues.bones import USUAL_WIDTHS
 from crispgraph.formats.skeletons.clues.headers import Columns
+from crispgraph.formats.skeletons.clues.joint_names import part_named
 from crispgraph.formats.skeletons.files.raw import File
 from crispgraph.formats.skeletons.finding.companions import class_list_beside
 from crispgraph.formats.skeletons.options import CLIPS, POSES
@@ -26,13 +27,13 @@ def unnamed_columns(table: Table, file: File) -> Columns | None:
     rest = [column for column in range(width) if column not in words]
     # A column of words that changes with every row names the row.
     tags = [column for column in words if len(body.coded(column).names) * 2 <= max(body.rows, 2)]
-    options, expect, _ = file.reading
-    may_have_label = options.rows in (POSES, CLIPS) or not (file.is_labelled or expect)
-    if rest and (tags or may_have_label) and not (file.whole or options.columns):
-        numbered = [rest[at] for at in _numbered(body.numbers(rest), options.rows is not None)]
+    if rest and may_be_numbered(file, has_label=bool(tags)):
+        numbered = [rest[at] for at in numbered_columns(body.numbers(rest), file)]
         tags, rest = tags + numbered, [column for column in rest if column not in numbered]
     if len(rest) == body.width:
         return None
+    sides = [at for at in tags if at in words and all(map(part_named, body.coded(at).names))]
+    tags = [column for column in tags if column not in sides] or tags
     tags.sort(key=lambda column: (column not in words, len(body.coded(column).names)))
     return Columns(dict(zip(("label", "clip", "take"), tags, strict=False)), (), [], [], rest)
 
@@ -52,7 +53,7 @@ def _word_columns(table: Table, width: int) -> list[int]:
                 for name, count in zip(names, np.bincount(codes), strict=True)
                 if not _is_number(name)
             ]
-            if counts and min(counts) > 1 and len(names) * 2 <= body.rows:
+            if counts and max(counts) > 1 and len(names) * 2 <= body.rows:
                 words.append(end)
     return sorted(words)
 
@@ -61,7 +62,14 @@ def _is_number(cell: str) -> bool:
     return to_number(cell) is not None
 
 
-def _numbered(rows: np.ndarray, may_be_constant: bool) -> list[int]:
+def may_be_numbered(file: File, has_label: bool = False) -> bool:
+    """A file that is one clip, by its folder or for a model, has no classes or clips within it."""
+    options, expect, _ = file.reading
+    has_samples = has_label or options.rows in (POSES, CLIPS) or not (file.is_labelled or expect)
+    return has_samples and not (file.whole or options.columns)
+
+
+def numbered_columns(rows: np.ndarray, file: File) -> list[int]:
     """The columns at either end whose few whole numbers are classes or clips."""
     width, steps = rows.shape[1], np.diff(rows[:, 0])
     if width <= 2 * _MOST_AT_AN_END or len(rows) < 2:
@@ -92,7 +100,7 @@ def _numbered(rows: np.ndarray, may_be_constant: bool) -> list[int]:
             sum(map(counts.__getitem__, cut)),
         ),
     )
-    return sorted(best) if may_be_constant or any(counts[at] > 1 for at in best) else []
+    return sorted(best) if file.reading.options.rows or any(counts[at] > 1 for at in best) else []
 
 
 def class_names(file: File, labels: Coded) -> Coded:
