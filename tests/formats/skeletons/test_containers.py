@@ -116,6 +116,18 @@ def test_frames_in_json_as_a_file_and_live(hand, write, spelling):
     assert_array_equal(cg.read_clip(path.parent), hand())
 
 
+def test_equal_times_are_two_frames_and_equal_sides_two_hands(hand, write):
+    frames = [{"time": n // 2, "landmarks": pose} for n, pose in enumerate(hand())]
+    assert_array_equal(cg.read_clip(write("c.json", as_json(frames))), hand())
+    both = np.hstack([hand(), hand() + 1])
+    frames = [
+        {"frame": n, "hand": "Left", "landmarks": pose}
+        for n, poses in enumerate(both.reshape(12, 2, 21, 3))
+        for pose in poses
+    ]
+    assert_array_equal(cg.read_clip(write("c.json", as_json(frames))), both)
+
+
 def test_frames_under_their_numbers(hand, write):
     frames = {f"frame_{n}": pose for n, pose in enumerate(hand())}
     assert_array_equal(cg.read_clip(write("c.json", as_json(frames))), hand())

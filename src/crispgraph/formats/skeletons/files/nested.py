@@ -20,6 +20,7 @@ from crispgraph.formats.skeletons.files.nested_parts import (
     has_only_poses,
     regular_array,
     said_in,
+    values_and_labels,
 )
 from crispgraph.formats.skeletons.files.raw import File, Raw, timed
 from crispgraph.formats.skeletons.files.tables import read_records
@@ -36,93 +37,72 @@ def read_nested(file: File, content: Any) -> list[Raw]:
 
 def _clips(file: File, source: str, content: Any) -> list[Raw]:
     if isinstance(content, dict):
-        return _described(file, source, content)
+        return _from_dict(file, source, content)
     if not isinstance(content, list | np.ndarray) or not len(content):
         raise InputError(f"{source} holds no frames. Save a list of frames, each a list of joints.")
-    if (
-        len(content) == 2
-        and depth_of(content[0]) > 1
-        and (depth_of(content[1]) == 1 or are_words(content[1]))
-    ):
-        return clips_in(file, {"data": array_of(content[0]), "labels": array_of(content[1])})
-    if all(
-        isinstance(one, list)
-        and len(one) == 2
-        and isinstance(one[1], str | int)
-        and depth_of(one[0])
-        for one in content
-    ):
-        return _clips(file, source, [[one[0] for one in content], [one[1] for one in content]])
+    if arrays := values_and_labels(content):
+        return clips_in(file, arrays)
     if depth_of(content) and (array := regular_array(content)) is not None:
         return [array_raw(source, array, file.reading)]
-    content = list(content)
-    if not all(isinstance(entry, dict) for entry in content):
-        return [read_frames(file, source, content)]
-    if not any(
-        isinstance(v, list | dict | np.ndarray) for entry in content for v in entry.values()
-    ):
-        return read_records(file, content)
-    said = [said_in(entry) for entry in content]
-    are_samples = "label" in said[0] and "time" not in said[0] and not file.whole
-    are_samples &= (
-        file.reading.options.rows != FRAMES and len({own.get("label") for own in said}) > 1
-    )
-    if "frame" not in said[0] and (are_samples or frames_in(content[0]) is not None):
-        raws = [
-            raw for at, one in enumerate(content) for raw in _described(file, f"{source}:{at}", one)
-        ]
+    if all(isinstance(entry, dict) for entry in content):
+        return _from_dicts(file, source, list(content))
+    return [read_frames(file, source, list(content))]
+
+
+def _from_dicts(file: File, source: str, entries: list[dict[str, Any]]) -> list[Raw]:
+    """The rows of a table; samples, each a pose or a clip; or frames."""
+    values = (value for entry in entries for value in entry.values())
+    if not any(isinstance(value, list | dict | np.ndarray) for value in values):
+        return read_records(file, entries)
+    said = list(map(said_in, entries))
+    may_be_poses = not (file.whole or file.reading.options.rows == FRAMES or "time" in said[0])
+    are_poses = may_be_poses and len({own.get("label") for own in said}) > 1
+    if "frame" not in said[0] and (are_poses or frames_in(entries[0]) is not None):
         return [
-            raw._replace(is_trimmed=True, is_frame=False, is_still=raw.is_frame) for raw in raws
+            raw._replace(is_trimmed=True, is_frame=False, is_still=raw.is_frame)
+            for at, entry in enumerate(entries)
+            for raw in _from_dict(file, f"{source}:{at}", entry)
         ]
     keys = [() if file.whole else (own.get("label"), own.get("clip")) for own in said]
-    runs = [list(run) for _, run in groupby(range(len(content)), keys.__getitem__)]
-    return [
-        _with(
-            read_frames(file, source + f":{run[0]}" * (len(runs) > 1), [content[at] for at in run]),
-            said[run[0]],
-        )
-        for run in runs
-    ]
+    runs = [list(run) for _, run in groupby(range(len(entries)), keys.__getitem__)]
+
+    def clip_of(run: list[int]) -> Raw:
+        name = source + f":{run[0]}" * (len(runs) > 1)
+        return _with(read_frames(file, name, [entries[at] for at in run]), said[run[0]])
+
+    return list(map(clip_of, runs))
 
 
-def _described(file: File, source: str, entry: dict[str, Any]) -> list[Raw]:
+def _from_dict(file: File, source: str, entry: dict[str, Any]) -> list[Raw]:
     """Arrays by name; a list of frames or of clips, and what is said of it; or one frame."""
     lists = {key: value for key, value in entry.items() if depth_of(value) or are_words(value)}
-    has_labels = bool(set(map(str.casefold, lists)) & set(LABEL_KEYS.split())) or arrays_by_split(
-        lists
-    )
-    frames = frames_in(entry)
-    if has_labels or (depth_of(frames) and regular_array(frames) is not None and len(lists) > 1):
-        raws = clips_in(
-            replace(file, path=source), {key: array_of(one) for key, one in lists.items()}
-        )
+    has_labels = any(key.casefold() in LABEL_KEYS.split() for key in lists)
+    frames, said = frames_in(entry), said_in(entry)
+    is_among_arrays = len(lists) > 1 and depth_of(frames) and regular_array(frames) is not None
+    if has_labels or is_among_arrays or arrays_by_split(lists):
+        arrays = {key: array_of(value) for key, value in lists.items()}
+        raws = clips_in(replace(file, path=source), arrays)
     elif frames is not None:
         raws = _clips(file, source, frames)
     elif has_only_poses(entry):
         raws = [_by_frame_numbers(file, source, entry)]
     else:
-        # A sample's only list is its pose, whatever it is called.
-        pose = (
-            {"joints": next(iter(lists.values()))}
-            if len(lists) == 1 and "label" in said_in(entry)
-            else {}
-        )
-        raws = [read_frames(file, source, [entry | pose])._replace(is_frame=True)]
-    return [_with(raw, said_in(entry)) for raw in raws]
+        if len(lists) == 1 and "label" in said:  # a sample's only list is its pose, by any name
+            entry = entry | {"joints": lists.popitem()[1]}
+        raws = [read_frames(file, source, [entry])._replace(is_frame=True)]
+    return [_with(raw, said) for raw in raws]
 
 
 def _by_frame_numbers(file: File, source: str, poses: dict[str, Any]) -> Raw:
-    numbers = [re.fullmatch(r"(?i)(?:frame)?[ _]?(\d{1,15})", key) for key in poses]
-    if not all(numbers) or any(frames_in({"frames": one}) is not None for one in poses.values()):
-        raise InputError(
-            f"{source} has lists under {listed(list(poses))}, which could be classes, clips or "
-            'people. Write a list of {"label": …, "landmarks": …}, one for each pose or clip.'
-        )
-    entries = [
-        {"frame": int(n[1]), "joints": one}
-        for n, one in zip(numbers, poses.values(), strict=True)
-        if n
-    ]
+    entries = []
+    for key, pose in poses.items():
+        number = re.fullmatch(r"(?i)(?:frame)?[ _]?(\d{1,15})", key)
+        if not number or frames_in({"frames": pose}) is not None:
+            raise InputError(
+                f"{source} has lists under {listed(list(poses))}, which could be classes, clips or "
+                'people. Write a list of {"label": …, "landmarks": …}, one for each pose or clip.'
+            )
+        entries.append({"frame": int(number[1]), "joints": pose})
     return read_frames(file, source, entries)
 
 

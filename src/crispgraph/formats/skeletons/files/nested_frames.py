@@ -28,6 +28,8 @@ def read_frames(file: File, source: str, entries: Sequence[Any]) -> Raw:
     expect = file.reading.expect
     wants_sides = bool(expect and expect.layout.joints[-1].startswith(SIDES))
     by_parts = any(line.part and (wants_sides or not line.is_listed) for line in lines)
+    if by_parts:
+        _tell_parts_apart(source, [lines[at] for at in seen], moments[seen].tolist())
     names, points = _stacked(source, [lines[at] for at in seen], by_parts)
     is_coco = isinstance(entries[0], dict) and "image_id" in entries[0]
     if points.ndim == 2 and (is_coco or len(set(moments[seen])) < len(seen)):
@@ -59,7 +61,9 @@ def _lines(source: str, entries: Sequence[Any]) -> tuple[list[Line], np.ndarray]
             raise InputError(f"{source}, entry {place + 1}: {error}") from error
         lines += own
         places += [place] * len(own)
-    if any(line.moment is None for line in lines):
+    # A coarse clock gives two frames one time, so only those who are named can share one.
+    are_named = any((line.who or line.part) and not line.is_listed for line in lines)
+    if any(line.number is None and (line.time is None or not are_named) for line in lines):
         if len({str(line.who) for line in lines if line.who and not line.is_listed}) > 1:
             raise InputError(f"{source} holds several tracks. Give each entry a frame or a time.")
         return [replace(line, number=None) for line in lines], np.array(places)
@@ -68,6 +72,19 @@ def _lines(source: str, entries: Sequence[Any]) -> tuple[list[Line], np.ndarray]
     if len(set(firsts)) < len(firsts):
         raise InputError(f"{source}: its frames start over. Save each clip as a file of its own.")
     return lines, np.array([line.moment for line in lines])
+
+
+def _tell_parts_apart(source: str, lines: list[Line], moments: list[float]) -> None:
+    taken = set()
+    for line, moment in zip(lines, moments, strict=True):
+        # A tracker now and then calls both hands by the same side.
+        if (moment, line.part) in taken and line.part in SIDES:
+            line.part = SIDES[line.part == SIDES[0]]
+        if (moment, line.part) in taken or not line.part:
+            raise InputError(
+                f"{source}: a frame has a part twice, or one unnamed. Save one person a file."
+            )
+        taken.add((moment, line.part))
 
 
 def _stacked(
@@ -94,10 +111,8 @@ def _stacked(
     check_size(source, 4 * len(poses) * len(every.names) * width)
     stacked = np.full((len(poses), len(every.names), width), np.nan, np.float32)
     ends = np.cumsum([len(points) for _, points in poses])
-    for row, places, (_, points) in zip(
-        stacked, np.split(every.codes, ends[:-1]), poses, strict=True
-    ):
-        row[places, : points.shape[1]] = points
+    for at, (_, points) in enumerate(poses):
+        stacked[at, every.codes[ends[at] - len(points) : ends[at]], : points.shape[1]] = points
     return tuple(every.names), stacked
 
 

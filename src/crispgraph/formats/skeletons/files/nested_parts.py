@@ -33,35 +33,44 @@ def array_of(value: Any) -> np.ndarray:
         return np.fromiter((np.asarray(item, float) for item in value), object)
 
 
+def values_and_labels(content: Any) -> dict[str, np.ndarray] | None:
+    """From (values, labels), or from a list of (value, label)."""
+
+    def is_pair(one: Any) -> bool:
+        return isinstance(one, list) and len(one) == 2 and depth_of(one[0]) > 0
+
+    if all(is_pair(one) and isinstance(one[1], str | int) for one in content):
+        content = list(map(list, zip(*content, strict=True)))
+    if is_pair(content) and depth_of(content[0]) > 1:
+        values, labels = content
+        if depth_of(labels) == 1 or are_words(labels):
+            return {"data": array_of(values), "labels": array_of(labels)}
+    return None
+
+
 def has_only_poses(entry: dict[str, Any]) -> bool:
-    """Whether it is a pose, or more, under each of several keys that have no known meaning."""
-    return (
-        len(entry) > 1
-        and not _roles(tuple(entry))
-        and not any(map(part_named, entry))
-        and all(
-            isinstance(one, list | np.ndarray)
-            and (len(one) > MAX_CHANNELS or not len(one) or depth_of(one) > 1)
-            for one in entry.values()
-        )
-        and depth_of(max(entry.values(), key=len)) > 0
-    )
+    """Whether it has a pose, or more, under each of several keys of no known meaning."""
+    if len(entry) < 2 or _roles(tuple(entry)) or any(map(part_named, entry)):
+        return False
+    are_lists = all(isinstance(one, list | np.ndarray) for one in entry.values())
+    return are_lists and any(depth_of(one) and not _is_joint(one) for one in entry.values())
 
 
 def frames_in(entry: dict[str, Any]) -> Any:
     """The list of frames or of clips in a dict, or None if it has only one frame."""
     values, roles = list(entry.values()), _roles(tuple(entry))
-    for role in ("list", "joints"):
+    for role, fewest in (("list", 1), ("joints", _MOST_AT_ONCE + 1)):
         for value in (values[at] for at in roles.get(role, ())):
-            if isinstance(value, list | np.ndarray) and len(value):
-                first = value[0]
-                is_pose = depth_of(first) == 1 and len(first) <= MAX_CHANNELS
-                is_pose |= isinstance(first, int | float | np.number) or (
-                    isinstance(first, dict) and "x" in first
-                )
-                if not is_pose and (role == "list" or len(value) > _MOST_AT_ONCE):
-                    return value
+            is_long = isinstance(value, list | np.ndarray) and len(value) >= fewest
+            if is_long and depth_of(value) != 1 and not _is_joint(value[0]):
+                return value
     return None
+
+
+def _is_joint(value: Any) -> bool:
+    if isinstance(value, dict):
+        return "x" in value
+    return depth_of(value) == 1 and len(value) <= MAX_CHANNELS
 
 
 def said_in(entry: dict[str, Any]) -> dict[str, str]:

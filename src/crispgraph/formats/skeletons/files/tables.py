@@ -41,9 +41,8 @@ def read(file: File) -> list[Raw]:
 
 def read_records(file: File, records: list[dict[str, Any]]) -> list[Raw]:
     """Dicts of words and numbers are the rows of a table."""
-    writer = csv.DictWriter(
-        text := io.StringIO(), list({k: 0 for one in records for k in one}), lineterminator="\n"
-    )
+    text, keys = io.StringIO(), dict.fromkeys(key for record in records for key in record)
+    writer = csv.DictWriter(text, keys, lineterminator="\n")
     writer.writeheader()
     writer.writerows(records)
     return clips_of_table(file, parse_table(file.path, text.getvalue()))
@@ -92,9 +91,8 @@ def _clips(rows: Rows, file: File) -> list[Raw]:
     # In a regular long table, each frame's first row stands for the frame.
     grid = as_grid(rows)
     step = 1 if grid is None else len(rows.values) // len(grid.values)
-    groups = _grouped(
-        np.arange(0, len(rows.values), step), rows.codes("clip", "take", "subject", "split")
-    )
+    firsts = np.arange(0, len(rows.values), step)
+    groups = _grouped(firsts, rows.codes("clip", "take", "subject", "split"))
     runs = groups if file.whole else [run for one in groups for run in _label_runs(rows, one, step)]
     if is_still := _are_poses(rows, runs, file):
         runs = [run for group in groups for run in _grouped(group, rows.codes("label"))]
@@ -108,8 +106,8 @@ def _clips(rows: Rows, file: File) -> list[Raw]:
         source = file.path + f":{word.get('clip') or 'row'}@{piece[0] + 1}" * (len(pieces) > 1)
         raw = from_grid(grid, piece // step) if grid else to_raw(rows, piece)
         if is_still:  # each pose is named after its first row
-            firsts = piece[np.arange(len(raw.values)) * len(piece) // len(raw.values)]
-            raw = raw._replace(frame_numbers=firsts + 1)
+            places = piece[np.arange(len(raw.values)) * len(piece) // len(raw.values)]
+            raw = raw._replace(frame_numbers=places + 1)
         return raw._replace(
             source=source,
             label=word.get("label") or None,
@@ -137,9 +135,9 @@ def _are_poses(rows: Rows, runs: list[np.ndarray], file: File) -> bool | None:
     # So are many short stretches of each class, if they move smoothly.
     typical = sorted(runs, key=len)[len(runs) // 2]
     are_gestures = len(runs) >= _FEWEST_TAKES * len(labels) and len(typical) in _GESTURE_ROWS
-    return (
-        None if are_gestures and not are_unrelated([rows.values[r] for r in spread(runs)]) else True
-    )
+    if are_gestures and not are_unrelated([rows.values[run] for run in spread(runs)]):
+        return None
+    return True
 
 
 def _are_in_order(rows: Rows, runs: list[np.ndarray]) -> bool:

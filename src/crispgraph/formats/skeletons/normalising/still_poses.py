@@ -47,7 +47,11 @@ def with_poses_marked(raws: list[Raw], reading: Reading) -> tuple[list[Raw], Rea
         return [raw._replace(is_still=raw.is_still or not _has_clock(raw)) for raw in raws], options
     if options.rows or expect:
         return raws, options
-    if not any(raw.is_still for raw in raws):
+    if still := {file_of(raw.source) for raw in raws if raw.is_still}:
+        if 2 * len(still) < len({file_of(raw.source) for raw in raws}):
+            log.notes.append(f"Unlike the other files, {listed(sorted(still))} hold a pose a row.")
+            return raws, options
+    else:
         undecided = [raw for raw in raws if raw.is_still is None and not _has_clock(raw)]
         classes = {raw.label or label_from_name(raw.source) for raw in undecided}
         files = {file_of(raw.source) for raw in undecided}
@@ -73,14 +77,12 @@ def _has_clock(raw: Raw) -> bool:
 def _look_still(raws: list[Raw]) -> bool:
     """Whether they are a known skeleton, each of whose rows has nothing to do with the next."""
     clips = [raw.values for raw in spread(raws)]
-    if min(map(len, clips)) < _FEWEST_POSES or not are_unrelated(clips):
+    if min(map(len, clips)) < _FEWEST_POSES or clips[0].shape[-2] < 2 or not are_unrelated(clips):
         return False
     poses = sample_frames([clips[0].reshape(-1, *clips[0].shape[-2:])])
     # A pose that is merely held trembles by far less, and is cut into windows as any recording is.
-    steps, sizes = abs(np.diff(poses, axis=0)), abs(np.diff(poses, axis=1))
-    if not np.nansum(steps) / max(steps.size, 1) > _LEAST_JUMP * np.nansum(sizes) / max(
-        sizes.size, 1
-    ):
+    jump, size = (np.nan_to_num(abs(np.diff(poses, axis=axis))).mean() for axis in (0, 1))
+    if not jump > _LEAST_JUMP * size:
         return False
     return bool((raws[0].layout and raws[0].layout.bones) or recognise([poses], RECOGNISABLE))
 
@@ -100,12 +102,11 @@ def into_poses(takes: list[Take], log: Log) -> list[Take]:
         rows = [0] * len(take.values) if take.frame_numbers is None else take.frame_numbers.tolist()
         is_seen = ~np.isnan(take.values).all(axis=(1, 2))
         for at, name in enumerate(_row_names(take)):
-            if is_seen[at]:
-                found.append(
-                    ((file, rows[at]), pose._replace(source=name, values=take.values[at : at + 1]))
-                )
-            else:
+            if not is_seen[at]:
                 unseen.append(name)
+                continue
+            own = pose._replace(source=name, values=take.values[at : at + 1])
+            found.append(((file, rows[at]), own))
     if unseen:
         log.notes.append(
             f"Left out {len(unseen)} poses in which nothing is seen: {listed(unseen)}."
