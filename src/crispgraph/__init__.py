@@ -13,9 +13,8 @@ if TYPE_CHECKING:
     from crispgraph.formats.meshes.files import read_mesh, write_mesh
     from crispgraph.formats.meshes.folders import read_meshes
     from crispgraph.formats.ratings.reading import read_ratings
-    from crispgraph.formats.skeletons.clips import read_clip
-    from crispgraph.formats.skeletons.datasets import read_dataset, read_untrimmed
-    from crispgraph.formats.skeletons.store_writing import write_store
+    from crispgraph.formats.skeletons.read import read_clip, read_dataset, read_untrimmed
+    from crispgraph.formats.skeletons.write import write_store
     from crispgraph.graph.batch import GraphBatch
     from crispgraph.graph.coarsening import coarsen
     from crispgraph.graph.graph import Graph
@@ -81,16 +80,16 @@ __getattr__ = lazy_attributes(
         "completion": "completion",
         "load": "loading",
         "nn": "nn",
-        "read_clip": "formats.skeletons.clips",
-        "read_dataset": "formats.skeletons.datasets",
+        "read_clip": "formats.skeletons.read",
+        "read_dataset": "formats.skeletons.read",
         "read_graph": "formats.graphs.reading",
         "read_graphs": "formats.graphs.reading",
         "read_mesh": "formats.meshes.files",
         "read_meshes": "formats.meshes.folders",
         "read_ratings": "formats.ratings.reading",
-        "read_untrimmed": "formats.skeletons.datasets",
+        "read_untrimmed": "formats.skeletons.read",
         "write_mesh": "formats.meshes.files",
-        "write_store": "formats.skeletons.store_writing",
+        "write_store": "formats.skeletons.write",
     },
 )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 import crispgraph as cg
 from crispgraph.core.model_file import ModelFile
-from crispgraph.formats.skeletons.frame_lines import read_frame_lines
+from crispgraph.formats.skeletons.lines.frames import read_frame_lines
 from crispgraph.formats.skeletons.options import Expectation
 from crispgraph.shapes.synthetic import sphere
 from tests.damaged.sample import Sample, single

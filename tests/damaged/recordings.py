@@ -8,12 +8,15 @@ import warnings
 from pathlib import Path
 
 import c3d
+import h5py
 import numpy as np
 import pandas as pd
+from scipy.io import savemat
 
 import crispgraph as cg
-from crispgraph.formats.skeletons.store_writing import write_store
+from crispgraph.formats.skeletons.write import write_store
 from tests.damaged.sample import Sample, npy, single, table
+from tests.formats.skeletons import test_exports as exports
 
 HAND = (np.random.default_rng(0).random((21, 3)) + np.linspace(1, 2, 6)[:, None, None]).round(3)
 ROWS = HAND.reshape(6, -1).tolist()
@@ -32,6 +35,9 @@ TRC = (
     "PathFileType\t4\t(X/Y/Z)\tc.trc\nDataRate\tNumFrames\tUnits\n50\t2\tm\n"
     "Frame#\tTime\tToe\t\t\tHeel\t\t\n\t\tX1\tY1\tZ1\tX2\tY2\tZ2\n\n"
     "1\t0\t1\t2\t3\t4\t5\t6\n2\t0.02\t\t\t\t4\t5\t6\n"
+)
+DEEPLABCUT = "scorer,s,s,s,s\nbodyparts,a,a,b,b\ncoords,x,y,x,y\n" + table(
+    [i, *row[:4]] for i, row in enumerate(ROWS)
 )
 
 
@@ -76,6 +82,16 @@ def _npz(**arrays):
     return file.getvalue()
 
 
+def _written(write):
+    write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def _sleap(file):
+    with h5py.File(file, "w") as content:
+        content.update(tracks=HAND[None, :, :2, :2].transpose(0, 3, 2, 1), node_names=["a", "b"])
+
+
 def _openpose(frame):
     points = np.c_[np.resize(HAND[frame, :, :2], (25, 2)), np.ones(25)].ravel().tolist()
     return json.dumps({"people": [{"pose_keypoints_2d": points}]})
@@ -114,7 +130,10 @@ def samples():
     body = "1\n72057594037931 0 1 1 1 1 0 0.01 -0.25 2\n25\n" + table(np.resize(HAND, (25, 3)), " ")
     labelled = ([i // 2, "ab"[i // 4], "s1", i % 2, *row] for i, row in enumerate(ROWS))
     spans = "path,label,split,start,end\nrec.csv,wave,train,0,2\nrec.csv,clap,test,3,5\n"
+    captures = ("vicon", "motive", "qualisys")
+    results = [{"frame_id": i, "instances": [{"keypoints": HAND[i].tolist()}]} for i in range(3)]
     folders = {
+        "boris": {"events.csv": table(exports.TABULAR), "cage1DLC.csv": DEEPLABCUT},
         "frames": {f"wave/0/{frame}.npy": npy(HAND[frame]) for frame in range(3)},
         "openpose": {f"wave/v_{i:012}_keypoints.json": _openpose(i) for i in range(2)},
         "classes": {"wave/1.csv": WIDE, "clap/1.npy": npy(HAND)},
@@ -145,6 +164,14 @@ def samples():
         "ntu": _clip("clip.skeleton", "2\n" + 2 * body),
         "bvh": _clip("clip.bvh", BVH),
         "trc": _clip("clip.trc", TRC),
+        **{name: _clip("clip.csv", table(exports.CAPTURES[name])) for name in captures},
+        "deeplabcut": _clip("clip.csv", DEEPLABCUT),
+        "sleap": _clip("clip.h5", _written(_sleap)),
+        "matlab": _clip("clip.mat", _written(lambda file: savemat(file, {"data": HAND}))),
+        "workbook": _clip("clip.xlsx", _written(LONG.to_excel)),
+        "json": _clip("clip.json", json.dumps(results)),
+        "poses": _set("set.csv", table([i // 3, *row] for i, row in enumerate(ROWS))),
+        "pickle": _set("set.pkl", pickle.dumps({"data": ROWS, "labels": list("aaabbb")})),
         "c3d": _clip("clip.c3d", _c3d()),
         "table-set": _set(
             "set.csv", table([["clip", "label", "subject", "frame", *AXES], *labelled])

@@ -11,8 +11,8 @@ from crispgraph.cli.paths import COMMANDS
 from crispgraph.cli.skeletons.reading import with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import ModelFile
-from crispgraph.formats.skeletons.options import listed
 from crispgraph.loading import model_in
+from crispgraph.skeleton.body.layout import listed
 from crispgraph.skeleton.recognizer import KIND
 
 LONGEST_SETTING = 60

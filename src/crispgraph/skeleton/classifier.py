@@ -126,6 +126,8 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         arrays, layout = take_in(given, self.layout, own, name)
         times = _times(given, times, name)
         joints, dimensions = arrays[0].shape[1:]
+        if all(len(clip) == 1 for clip in arrays):  # still poses have no start or end to spot
+            recipe = replace(recipe, spotter_width=0)
 
         seed = int(check_random_state(self.random_state).randint(2**31))
         places = places_of(given, recordings)

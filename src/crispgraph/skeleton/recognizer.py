@@ -43,8 +43,8 @@ class Recognizer(ClipModel):
 
     def read(self, path: PathLike, **options: Any) -> Clip:
         """A recording, read as the training files were, but for these reading options."""
-        from crispgraph.formats.skeletons.clips import read_clip
         from crispgraph.formats.skeletons.options import Expectation
+        from crispgraph.formats.skeletons.read import read_clip
 
         expect = Expectation(self.layout, self.dimensions)
         return read_clip(path, expect=expect, **self.reading | options)

@@ -12,10 +12,10 @@ from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import open_model
 from crispgraph.core.errors import InputError
 from crispgraph.formats.graphs.data import GraphsData, NodeData
-from crispgraph.formats.skeletons.options import listed
 from crispgraph.graph_learning.graph_classifier import GraphClassifier
 from crispgraph.graph_learning.node_classifier import NodeClassifier
 from crispgraph.graph_learning.scoring import as_text
+from crispgraph.skeleton.body.layout import listed
 
 
 def run(

@@ -11,8 +11,8 @@ from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.cli.skeletons.reading import Data, read_for, with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import REPORT, SCORED_CLIPS
-from crispgraph.formats.skeletons.datasets import read_dataset
-from crispgraph.formats.skeletons.options import listed
+from crispgraph.formats.skeletons.read import read_dataset
+from crispgraph.skeleton.body.layout import listed
 from crispgraph.skeleton.data.copies import without_copies
 from crispgraph.skeleton.recognizer import Recognizer
 from crispgraph.skeleton.scoring.evaluation import Evaluation

@@ -13,9 +13,8 @@ from crispgraph.cli.skeletons.reading import read_test
 from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import ANIMATION, PICTURE
 from crispgraph.core.writing import write_atomically
-from crispgraph.formats.skeletons.datasets import read_dataset
-from crispgraph.formats.skeletons.options import listed
-from crispgraph.skeleton.body.layout import Layout
+from crispgraph.formats.skeletons.read import read_dataset
+from crispgraph.skeleton.body.layout import Layout, listed
 from crispgraph.skeleton.data.audit import audit
 from crispgraph.skeleton.data.dataset import Dataset
 

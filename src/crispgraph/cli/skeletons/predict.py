@@ -11,7 +11,7 @@ from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.cli.rows import show_classes
 from crispgraph.cli.skeletons.reading import read_for, with_read_options
 from crispgraph.core.file_kinds import CLASSES
-from crispgraph.formats.skeletons.datasets import read_unlabelled
+from crispgraph.formats.skeletons.read import read_unlabelled
 from crispgraph.skeleton.recognizer import Recognizer
 
 

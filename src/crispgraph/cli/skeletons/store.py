@@ -21,7 +21,7 @@ def store(
     reading: dict[str, Any],
 ) -> None:
     """Pack recordings into one file that opens at once and need not fit in memory."""
-    from crispgraph.formats.skeletons.store_writing import write_store
+    from crispgraph.formats.skeletons.write import write_store
 
     with progress_bar("Storing") as progress:
         stored = write_store(data, output, progress=progress, **reading)

@@ -18,8 +18,8 @@ from crispgraph.cli.paths import open_model
 from crispgraph.cli.skeletons.live_options import Background, Threshold, classes_named
 from crispgraph.cli.skeletons.reading import read_for, with_read_options
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.datasets import read_unlabelled
 from crispgraph.formats.skeletons.options import Expectation
+from crispgraph.formats.skeletons.read import read_unlabelled
 from crispgraph.skeleton.live.stream import Current, Event
 from crispgraph.skeleton.recognizer import Recognizer
 
@@ -94,7 +94,7 @@ def _feed(model: Recognizer, push: Push, source: Path) -> None:
 
 
 def _feed_lines(model: Recognizer, push: Push, file: BinaryIO, name: str) -> None:
-    from crispgraph.formats.skeletons.frame_lines import read_frame_lines
+    from crispgraph.formats.skeletons.lines.frames import read_frame_lines
 
     skipped = taken = False
 

@@ -20,7 +20,7 @@ from crispgraph.cli.paths import check_outputs, checkpoint_for
 from crispgraph.cli.skeletons.reading import Data, read_test, with_read_options
 from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import CHECKPOINT, MODEL, REPORT
-from crispgraph.formats.skeletons.datasets import read_dataset
+from crispgraph.formats.skeletons.read import read_dataset
 from crispgraph.skeleton.data.copies import without_copies
 from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.learning.recipes import resolve_recipe

@@ -85,6 +85,8 @@ def look(xp: Namespace, detector: Detector, state: Arrays, starts: Array, stops:
     # A tick that is yet to be filled is put out of reach.
     filled = xp.where(state["count"] > middles, middles, 4.0 * kept)[:, None, None, :]
     shares = chunk_weights(xp, places[:, :, :, None] - filled, (lengths / chunks)[:, :, :, None])
+    if model.profile.knows_only_poses:  # it would take any movement for no gesture
+        shares = 0 * shares + xp.mean(shares, axis=2)[:, :, None]
     means = xp.reshape(shares, (-1, windows * chunks, kept)) @ state["past"]
     means = xp.reshape(means, (-1, chunks, len(network.anatomy.joints), model.dimensions))
     shape = (*means.shape[:0:-1], -1)

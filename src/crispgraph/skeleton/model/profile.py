@@ -38,6 +38,11 @@ class GestureProfile:
         """The seconds between two frames."""
         return 1 / (self.frame_rate or ASSUMED_FRAME_RATE)
 
+    @property
+    def knows_only_poses(self) -> bool:
+        """Whether its clips were of one frame each."""
+        return max(self.longest) == 1
+
     def check(self, classes: int) -> None:
         """Raise `ValueError` or `TypeError` unless a stream can work with these values."""
         *lists, frame_rate = astuple(self)
