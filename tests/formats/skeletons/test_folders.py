@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.datasets import read_dataset
-from crispgraph.formats.skeletons.folders import folder_entries, label_from_name, series
-from crispgraph.formats.skeletons.official import official_entries
-from crispgraph.formats.skeletons.take import Log
-from tests.formats.skeletons.test_table_takes import wide
+from crispgraph.formats.skeletons.finding.benchmarks import benchmark_entries
+from crispgraph.formats.skeletons.finding.folders import folder_entries
+from crispgraph.formats.skeletons.finding.name_words import label_from_name
+from crispgraph.formats.skeletons.finding.series import series
+from crispgraph.formats.skeletons.log import Log
+from crispgraph.formats.skeletons.read import read_dataset
+from tests.formats.skeletons.test_tables import wide
 
 
 @pytest.fixture
@@ -78,7 +80,9 @@ def test_what_the_option_does_not_fit_is_refused(read, names, folders, message):
 
 
 def test_files_of_several_classes_leave_no_doubt(read):
-    data = read("ann/mon ann/tue bob/mon bob/tue", label=["wave"] * 6 + ["clap"] * 6)
+    data = read(
+        "ann/mon ann/tue bob/mon bob/tue", label=["wave"] * 6 + ["clap"] * 6, frame=range(12)
+    )
     assert data.labels == ["wave", "clap"] * 4
 
 
@@ -146,10 +150,17 @@ def test_windows_takes_either_slash(monkeypatch, spell):
         entries = folder_entries(
             spell("my/data"), [spell(f"my/data/s{n}/wave/1.npy") for n in (1, 2)], Log()
         )
-        sbu = official_entries("C:/", [spell("C:/s01s02/03/001/skeleton_pos.txt")], Log())
+        sbu = benchmark_entries("C:/", [spell("C:/s01s02/03/001/skeleton_pos.txt")], Log())
     assert label == "wave"
     assert list(map(len, groups)) == [2, 1]
     assert [(one.label, one.subject) for one in entries[:1] + sbu] == [
         ("wave", "s1"),
         ("03", "s01s02"),
     ]
+
+
+def test_a_manifests_other_columns_are_ignored(hand, write):
+    write("a.npy", hand())
+    header = "path,label,start,end,confidence,start_time,end_time,duration,track"
+    data = read_dataset(write("bouts.csv", f"{header}\na.npy,x,2,4,0.9,7.5,9.5,2.0,\n"))
+    np.testing.assert_array_equal(data.clips, [hand()[2:5]])

@@ -13,8 +13,8 @@ from crispgraph.cli.output import note, progress_bar, show
 from crispgraph.cli.paths import check_outputs, check_picture, open_model
 from crispgraph.cli.skeletons.reading import read_for, with_read_options
 from crispgraph.core.file_kinds import MANIFEST, PICTURE
-from crispgraph.formats.skeletons.datasets import read_unlabelled
-from crispgraph.formats.skeletons.folders import label_from_name
+from crispgraph.formats.skeletons.finding.name_words import label_from_name
+from crispgraph.formats.skeletons.read import read_unlabelled
 from crispgraph.report.tables import write_manifest
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.counting.repetitions import Repetition, find_repetitions

@@ -9,8 +9,8 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from crispgraph.cli.output import progress_bar
-from crispgraph.formats.skeletons.datasets import read_dataset
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions
+from crispgraph.formats.skeletons.read import read_dataset
 from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.body.layouts import BUILT_IN
 from crispgraph.skeleton.data.dataset import Dataset
@@ -39,6 +39,8 @@ _OPTIONS: dict[str, tuple[type, str]] = {
     ),
     "window": (int, "Cut long recordings into windows of this many frames; 0 never cuts."),
     "fps": (float, "Frames a second, for files that hold no times."),
+    "rows": (str, "What rows without frame numbers or times are: frames, poses or clips."),
+    "axes": (str, "An array's axes, such as CTVM: N clips, T frames, M people, V joints, C xyz."),
     "folders": (str, "What DATA's folders stand for: subject/class, class/subject or class."),
     "skip_broken": (bool, "List broken clips and go on without them."),
 }

@@ -12,7 +12,7 @@ from crispgraph.cli.paths import check_outputs, check_picture, open_model
 from crispgraph.cli.skeletons.live_options import Background, Threshold, classes_named
 from crispgraph.cli.skeletons.reading import read_for, with_read_options
 from crispgraph.core.file_kinds import MANIFEST, PICTURE
-from crispgraph.formats.skeletons.datasets import read_unlabelled
+from crispgraph.formats.skeletons.read import read_unlabelled
 from crispgraph.report.bouts import MOST_DRAWN, ethogram, write_bouts
 from crispgraph.skeleton.recognizer import Recognizer
 from crispgraph.skeleton.segmenting.segmentation import Segmentation

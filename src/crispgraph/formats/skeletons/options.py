@@ -5,16 +5,18 @@ import operator
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 from crispgraph.core.errors import InputError
-from crispgraph.skeleton.body.layout import Layout, name_key
-from crispgraph.skeleton.body.layout import listed as listed
+from crispgraph.formats.skeletons.log import Log
+from crispgraph.skeleton.body.layout import Layout, listed, name_key
 from crispgraph.skeleton.body.layouts import BUILT_IN, LayoutSpec, resolve_layout
 
 MAX_PEOPLE = 16
 CLASS, CLASS_SUBJECT, SUBJECT_CLASS = FOLDERS = "class", "class/subject", "subject/class"
+FRAMES, POSES, CLIPS = ROWS = "frames", "poses", "clips"
 Selection = str | Sequence[int | str]
 
 
@@ -42,6 +44,9 @@ class ReadOptions:
         fps: frames a second, for files that hold no times.
         skip_broken: leave broken clips out and list them in the notes, rather than stop.
         folders: what a data set's folders stand for: "subject/class", "class/subject" or "class".
+        rows: what the rows of a table without frame numbers or times are: "frames", "poses" that
+            are a sample each, or whole "clips".
+        axes: an array's axes, such as "CTVM": N clips, T frames, M people, V joints, C coordinates.
     """
 
     layout: LayoutSpec = None
@@ -55,6 +60,8 @@ class ReadOptions:
     fps: float | None = None
     skip_broken: bool = False
     folders: str | None = None
+    rows: str | None = None
+    axes: str | None = None
 
     def __post_init__(self) -> None:
         self._check("dimensions", int, 2, 3, "2 or 3")
@@ -62,14 +69,23 @@ class ReadOptions:
         self._check("min_confidence", float, 0, math.inf, "0 or more")
         self._check("window", int, 0, math.inf, "a number of frames, or 0 for no windows")
         self._check("fps", float, 1e-3, 1e6, "a positive number of frames a second")
-        if self.folders not in (None, *FOLDERS):
-            raise InputError(f"--folders must be {' or '.join(FOLDERS)}, not {self.folders!r}.")
+        for name, choices in (("folders", FOLDERS), ("rows", ROWS)):
+            if (value := getattr(self, name)) not in (None, *choices):
+                raise InputError(f"--{name} must be {' or '.join(choices)}, not {value!r}.")
+        if self.axes is not None:
+            axes = str(self.axes).upper()
+            if not re.fullmatch("N?[TMVC]+", axes) or not re.fullmatch(
+                "C?M?N?TV", "".join(sorted(axes))
+            ):
+                raise InputError(
+                    f"--axes must be like TVC or NCTVM, not {self.axes!r}: N clips, T frames, "
+                    "M people, V joints, C coordinates."
+                )
+            object.__setattr__(self, "axes", axes)
         for name in ("columns", "joints"):
             if (value := getattr(self, name)) is not None:
-                items = (
-                    value if hasattr(value, "__len__") and not isinstance(value, str) else [value]
-                )
-                object.__setattr__(self, name, ",".join(map(str, items)))
+                is_list = hasattr(value, "__len__") and not isinstance(value, str)
+                object.__setattr__(self, name, ",".join(map(str, value if is_list else [value])))
         object.__setattr__(self, "layout", _settled(self.layout))
 
     def _check(self, name: str, kind: type, lowest: float, highest: float, wanted: str) -> None:
@@ -80,6 +96,11 @@ class ReadOptions:
         if not (is_number and lowest <= value <= highest):
             raise InputError(f"--{name.replace('_', '-')} must be {wanted}, not {value!r}.")
         object.__setattr__(self, name, kind(value))
+
+    @cached_property
+    def person(self) -> Layout | None:
+        """One person of the layout, if a whole layout is given."""
+        return self.layout.one_person() if isinstance(self.layout, Layout) else None
 
     def to_dict(self) -> dict[str, Any]:
         """The options that differ from the defaults, as JSON-safe keyword arguments.
@@ -94,9 +115,8 @@ class ReadOptions:
             and item.name not in ("skip_broken", "folders")
         }
         if isinstance(layout := self.layout, Layout):
-            given["layout"] = (
-                layout.name if BUILT_IN.get(layout.name) == layout else layout.to_dict()
-            )
+            is_built_in = BUILT_IN.get(layout.name) == layout
+            given["layout"] = layout.name if is_built_in else layout.to_dict()
         return given
 
     @classmethod
@@ -107,6 +127,25 @@ class ReadOptions:
                 f"{min(unknown)!r} is not a reading option. Choose from {', '.join(known)}."
             )
         return cls(**given)
+
+
+class Reading(NamedTuple):
+    """What every step of one reading is given."""
+
+    options: ReadOptions
+    expect: Expectation | None
+    log: Log
+
+    def chosen_columns(self, names: Sequence[str]) -> tuple[int, ...] | None:
+        """The columns that `--columns` picks, or None for all."""
+        columns = self.options.columns
+        try:
+            return None if columns is None else tuple(select(columns, names, "--columns"))
+        except InputError:
+            # A model remembers --columns, but also takes files that hold nothing else.
+            if self.expect:
+                return None
+            raise
 
 
 def _settled(spec: Any) -> LayoutSpec:
@@ -143,18 +182,3 @@ def select(selection: Selection, names: Sequence[str], option: str) -> list[int]
     if not chosen:
         raise InputError(f"{option} is empty. Give names, numbers or ranges such as 0-20.")
     return list(dict.fromkeys(chosen))
-
-
-def chosen_columns(
-    options: ReadOptions, names: Sequence[str], for_model: bool
-) -> tuple[int, ...] | None:
-    """The columns that `--columns` picks, or None for all."""
-    try:
-        return (
-            None if options.columns is None else tuple(select(options.columns, names, "--columns"))
-        )
-    except InputError:
-        # A model remembers --columns, but also takes files that hold nothing else.
-        if for_model:
-            return None
-        raise

@@ -78,7 +78,8 @@ class SpotterTrainer:
             moves = np.diff(poses, axis=0, prepend=poses[:1]) * self.step_gain
             own[...] = model.forward.pose_features(poses, moves)
             truths.append(truth_of(marks, self.cast.lasting))
-        network, batches = self.network, self.network.study(features, np.stack(truths))
+        network = self.network
+        batches = network.study(features, np.stack(truths), self.footage.is_tiled)
         return train(lambda _: network.loss(*next(batches)), network.optimizers(), steps, [batches])
 
     def spotter(self) -> Spotter:

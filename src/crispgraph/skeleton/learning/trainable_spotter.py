@@ -86,7 +86,7 @@ class TrainableSpotter:
         self, recipe: Recipe, classes: int, generator: torch.Generator, device: torch.device
     ) -> None:
         self.classes, self.generator, self.device = classes, generator, device
-        width = recipe.spotter_width
+        self.emphasis, width = torch.ones(classes + 1, device=device), recipe.spotter_width
         self.shapes = matrix_shapes(recipe.pose_width, width, recipe.spotter_layers, classes)
         self.weights = self._layers(self.shapes)
         self.hindsight = self._layers(hindsight_shapes(width, recipe.hindsight_width, classes))
@@ -109,13 +109,22 @@ class TrainableSpotter:
             Muon([self.weights[name] for name in hidden], _MATRIX_RATE, _MATRIX_DECAY),
         ]
 
-    def study(self, features: np.ndarray, truths: np.ndarray) -> Rounds[tuple[Tensor, ...]]:
+    def study(
+        self, features: np.ndarray, truths: np.ndarray, is_balanced: bool = False
+    ) -> Rounds[tuple[Tensor, ...]]:
         """Endless batches from these scenes, whose features (scenes, ticks, features) it takes
-        over and standardises. Each batch is a part of a few scenes, with a dropout mask."""
+        over and standardises. Each batch is a part of a few scenes, with a dropout mask.
+
+        Args:
+            is_balanced: give every class the same weight, however few ticks it has.
+        """
         scenes, truth = torch.from_numpy(features), torch.from_numpy(truths)
         self.mean = scenes.mean(dim=(0, 1))
         self.gain = 1 / scenes.sub_(self.mean).square().mean().sqrt().clamp(min=0.02)
         scenes *= self.gain
+        if is_balanced:
+            ticks = np.bincount(truths[:, 5].astype(int).ravel(), minlength=self.classes + 1)[:-1]
+            self.emphasis[:-1] = torch.from_numpy(ticks.mean() / ticks.clip(ticks.mean() / 10))
 
         def draw() -> Iterator[tuple[Tensor, ...]]:
             rows = torch.randint(len(scenes), (TRACKS,), generator=self.generator)
@@ -148,7 +157,7 @@ class TrainableSpotter:
         errors = weights * (_mistakes(found.logits, targets) + timing * (targets < self.classes))
         if self.hindsight:
             errors = errors + _HINDSIGHT_WEIGHT * counts * self._hindsight_errors(found, *later)
-        return factor * errors.mean()
+        return factor * (errors * self.emphasis[later[0].long()]).mean()
 
     def _hindsight_errors(self, found: Outputs, targets: Tensor, edges: Tensor) -> Tensor:
         logits, edge = look_back(xp, self.hindsight, found, remember_all)
