@@ -39,6 +39,16 @@ def test_skeleton(folder, stored):
         np.testing.assert_allclose(found, stored["event"], atol=1e-3)
 
 
+def test_skeleton_with_cues_hindsight_and_two_hands():
+    model = cg.load(FORMATS[1] / "cued.safetensors")
+    with np.load(FORMATS[1] / "cued.npz") as stored:
+        np.testing.assert_allclose(
+            model.predict_proba([stored["clip"]]), stored["shares"], atol=1e-4
+        )
+        spans = model.segment(stored["clip"], threshold=0).spans
+        assert [[span.start, span.end] for span in spans] == stored["spans"].tolist()
+
+
 def test_node_classifier(folder, stored):
     model, graph = cg.load(folder / "nodes.safetensors"), cg.Graph(stored["adjacency"])
     found = model.predict_proba(graph, stored["features"])

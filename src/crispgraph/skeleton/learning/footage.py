@@ -194,9 +194,8 @@ class Footage:
         )
 
     def _whole(self, is_recording: bool, number: int) -> np.ndarray | None:
-        """Making frames ready is slow where they have gaps. A store's stay on disk."""
-        given, key = self.recordings if is_recording else self.clips, (is_recording, number)
-        if key not in self._kept and isinstance(given, list) and self._has_room:
+        """Making frames ready is slow where they have gaps."""
+        if (key := (is_recording, number)) not in self._kept and self._has_room:
             frames = self.recordings[number].frames if is_recording else self.clips[number]
             self._kept[key] = self._ready(frames, is_recording)
         return self._kept.get(key)

@@ -14,7 +14,7 @@ _OVERHANG = 1.4
 # A sighting with this share of the best score moves the run's end on.
 _STILL_GOING = 0.92
 # In ticks after the run's end.
-_PATIENCE = 0.75
+_PATIENCE, _PATIENCE_FOR_POSES = 0.75, 6.0
 _SUPPORT = 1.4
 
 
@@ -38,15 +38,20 @@ def follow(xp: Namespace, detector: Detector, state: Arrays) -> Arrays:
 
     is_open, best = runs.is_open(state), state["best"]
     old_start, old_stop = runs.aged(xp, state["start"]), state["stop"] + 1
-    meets = is_open & (score > 0) & runs.overlap(xp, start, stop, old_start, old_stop)
-    is_same = meets & (target == runs.index_of(state["label"]))
+    is_own = target == runs.index_of(state["label"])
+    is_near = runs.overlap(xp, start, stop, old_start, old_stop)
+    still_going, patience = _STILL_GOING, _PATIENCE
+    if detector.model.profile.knows_only_poses:  # a pose wavers more often than it ends
+        is_near, still_going, patience = is_near | is_own, 0, _PATIENCE_FOR_POSES
+    meets = is_open & (score > 0) & is_near
+    is_same = meets & is_own
     replaces = (~is_open & (score > 0)) | (meets & ~is_same & (score > best))
-    goes_on = is_same & (score >= _STILL_GOING * best)
+    goes_on = is_same & (score >= still_going * best)
     start = xp.where(goes_on, xp.maximum(start, old_start), xp.where(replaces, start, old_start))
     stop = xp.where(goes_on | replaces, stop, xp.where(is_open, old_stop, 0.0))
     best = xp.where(goes_on | replaces, xp.maximum(best, score), best)
     label = xp.where(replaces, runs.one_hot(xp, target, len(detector.labels)), state["label"])
-    is_over = ((best > 0) & (stop >= _PATIENCE)) | (is_open & (score > 0) & ~meets)
+    is_over = ((best > 0) & (stop >= patience)) | (is_open & (score > 0) & ~meets)
     return {
         "label": label,
         "smooth": label * xp.minimum(best, 1.0),

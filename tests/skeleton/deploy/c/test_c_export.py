@@ -78,6 +78,13 @@ def test_two_people_and_chosen_joints(gestures, tmp_path):
 
 
 @needs("gcc")
+def test_two_hands_in_a_picture_with_every_cue(tmp_path):
+    model = cg.load(FORMAT_1.parents[1] / "format-2" / "cued.safetensors")
+    frames, times = awkward_recording(list(GESTURES)[:3], people=2)
+    assert_same_events(model, tmp_path, frames, times, ["-O1"], threshold=0)
+
+
+@needs("gcc")
 def test_a_model_without_a_spotter(old, tmp_path):
     assert_same_events(old, tmp_path, *awkward_recording(list(GESTURES)[:3]), ["-O1"], threshold=0)
 
