@@ -109,6 +109,20 @@ def mirrored(matrix: sparse.csr_array, weighted: bool, names: Any = None) -> spa
     return once + once.T
 
 
+def listed_rows(ends: np.ndarray, listed: np.ndarray, nodes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Number the distinct edges of `listed`: gives its own numbers, and those for `ends`.
+
+    Both are (2, edges). An edge that is listed in one direction only stands for both.
+    """
+    sources, targets = listed.astype(np.int64)
+    distinct, numbers = np.unique(sources * nodes + targets, return_inverse=True)
+    forward, backward = ends[0] * nodes + ends[1], ends[1] * nodes + ends[0]
+    wanted = np.where(np.isin(forward, distinct), forward, backward)
+    if not np.isin(wanted, distinct).all():
+        raise InputError("Some of the graph's edges are not listed with features. List them all.")
+    return numbers, distinct.searchsorted(wanted)
+
+
 def nearest_neighbours(points: ArrayLike, neighbours: int, width: float | None) -> sparse.csr_array:
     from scipy.spatial import KDTree  # slow to import
 

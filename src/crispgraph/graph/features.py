@@ -1,12 +1,20 @@
-"""Features that remember the file they came from."""
+"""Features that remember the file they came from, and categories as one-hot columns."""
 
+import unicodedata
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 
-NODE_LABEL = "node label "
-"""How the name of a one-hot column starts."""
+from crispgraph.core.errors import InputError
+from crispgraph.core.memory import check_memory
+
+CATEGORY = " = "
+"""Stands between a column's name and a value, in the name of a one-hot column."""
+FEW_CATEGORIES, MOST_CATEGORIES = 20, 1000
+_TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_GAPS = {"", "na", "n/a", "nan", "null", "?"}
 
 
 class NamedFeatures(np.ndarray):
@@ -63,3 +71,74 @@ class NamedFeatures(np.ndarray):
 
     def __setstate__(self, state: Any) -> None:
         vars(self).update(state)
+
+
+def names_of(features: Any) -> list[str] | None:
+    """The names of the columns, if they came from a file or a data frame."""
+    if isinstance(features, NamedFeatures):
+        return features.names
+    names = list(getattr(features, "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def with_categories(features: Any) -> Any:
+    """A pandas data frame as `encoded` numbers. Anything else is left as it is."""
+    if not hasattr(features, "iloc") or features.ndim != 2 or not features.shape[1]:
+        return features
+    columns: list[tuple[str, np.ndarray | list[str]]] = []
+    for name, column in features.infer_objects().items():
+        if column.dtype.kind in "iuf":
+            columns.append((str(name), column.to_numpy(float, na_value=np.nan)))
+        else:
+            words = np.where(column.isna(), "", column.to_numpy(object))
+            columns.append((str(name), list(map(str, words))))
+    table, texts = encoded(columns)
+    if texts:
+        raise InputError(f"The column {texts[0]!r} holds text, not a few categories. Drop it.")
+    if names_of(features) is None and table.shape[1] == len(columns):
+        table.names = None
+    return table
+
+
+def category_of(name: str) -> str | None:
+    """The column whose one value a one-hot column stands for."""
+    column, mark, _ = name.partition(CATEGORY)
+    return column if mark else None
+
+
+def encoded(
+    columns: Sequence[tuple[str, np.ndarray | list[str]]],
+) -> tuple[NamedFeatures, list[str]]:
+    """Numbers, true and false as 1 and 0, and categories one-hot; and the names of free texts.
+
+    An empty word belongs to no category, and letter case does not count.
+
+    >>> encoded([("age", np.array([30, 40])), ("land", ["UK", "fr"])])[0].names
+    ['age', 'land = fr', 'land = uk']
+    """
+    blocks, names, texts = [np.empty((len(columns[0][1]), 0))], [], []
+    for name, column in columns:
+        words = [] if isinstance(column, np.ndarray) else list(map(_one_spelling, column))
+        if set(words) - _GAPS <= _TRUTHS.keys():
+            numbers = np.array([_TRUTHS.get(word, np.nan) for word in words] or column)
+            blocks.append(numbers[:, None])
+            names.append(name)
+            continue
+        values, filled = sorted(set(words) - {""}), len(words) - words.count("")
+        if len(values) > min(max(FEW_CATEGORIES, filled // 2), MOST_CATEGORIES):
+            texts.append(name)
+            continue
+        remedy = "Group its values, or remove it."
+        check_memory(32.0 * len(words) * len(values), f"The categories of {name!r}", remedy)
+        position = {value: index for index, value in enumerate(values)}
+        codes = np.array([position.get(word, -1) for word in words])
+        blocks.append(codes[:, None] == np.arange(len(values)))
+        names += [name + CATEGORY + value for value in values]
+    return NamedFeatures.of(np.hstack(blocks), names), texts
+
+
+@lru_cache(maxsize=4096)
+def _one_spelling(word: str) -> str:
+    """Capitals count only in single letters, as in A and a."""
+    word = unicodedata.normalize("NFKC", word).strip()
+    return word.casefold() if len(word) > 1 else word

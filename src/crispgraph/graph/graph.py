@@ -16,6 +16,7 @@ from crispgraph.core.signals import along_rows
 from crispgraph.core.spectrum import Response, Spectrum, gains_of, spectrum_of
 from crispgraph.graph import adjacency as matrices
 from crispgraph.graph import laplacians
+from crispgraph.graph.features import NamedFeatures, names_of, with_categories
 
 DEFAULT_KIND = "unnormalised"
 
@@ -30,6 +31,7 @@ class Graph(Domain):
     Args:
         ids: a name for each node, by which models match it. They are kept as text.
         mirrored: whether a reader added the opposite direction to some edges of a file.
+        edge_features: (entries, channels), with a row for each column of `edge_index`.
 
     >>> path = Graph.from_edges([(0, 1), (1, 2)])
     >>> path.spectrum().eigenvalues.round(6)
@@ -39,13 +41,20 @@ class Graph(Domain):
     """
 
     def __init__(
-        self, adjacency: Any, ids: Iterable[Any] | None = None, mirrored: bool = False
+        self,
+        adjacency: Any,
+        ids: Iterable[Any] | None = None,
+        mirrored: bool = False,
+        edge_features: Any = None,
     ) -> None:
         super().__init__()
         self._adjacency, self._mirrored = matrices.checked(adjacency), mirrored
         self._ids = None if ids is None else tuple(map(str, ids))
         if self._ids is not None and not len(self._ids) == len(set(self._ids)) == self.n_nodes:
             raise InputError(f"Give each of the {self.n_nodes:,} nodes one id of its own.")
+        self._edge_features = None
+        if edge_features is not None:
+            self._edge_features = _edge_table(edge_features, self._adjacency.nnz)
 
     @staticmethod
     def from_edge_index(
@@ -99,6 +108,27 @@ class Graph(Domain):
         The width is by default the mean distance to a neighbour.
         """
         return Graph(matrices.nearest_neighbours(points, neighbours, width))
+
+    def with_edge_features(self, edges: ArrayLike, features: Any) -> "Graph":
+        """This graph with features, a row for each of your own pairs (i, j). Repeats are averaged.
+
+        An edge that is listed in one direction only has the same features in both.
+        """
+        pairs = matrices.as_numpy(edges)
+        if pairs.ndim != 2 or pairs.shape[1] != 2:
+            raise InputError(f"Edges have shape (edges, 2), not {pairs.shape}. Give pairs.")
+        table = _edge_table(features, len(pairs))
+        numbers, wanted = matrices.listed_rows(self.edge_index, pairs.T, self.n_nodes)
+        counts = np.bincount(numbers)
+        sums = np.zeros((len(counts), table.shape[1]))
+        np.add.at(sums, numbers, table)
+        means = NamedFeatures.of((sums / counts[:, None])[wanted], table.names)
+        return Graph(self._adjacency, self._ids, self._mirrored, means)
+
+    @property
+    def edge_features(self) -> NamedFeatures | None:
+        """Read-only, in the order of `edge_index`."""
+        return self._edge_features
 
     @property
     def adjacency(self) -> sparse.csr_array:
@@ -211,7 +241,10 @@ class Graph(Domain):
         """Each edge in both directions, with the mean weight where both were present."""
         present = (self._adjacency != 0).astype(float)
         means = (self._adjacency + self._adjacency.T) * (present + present.T).power(-1)
-        return Graph(means, self._ids)
+        graph = Graph(means, self._ids)
+        if self._edge_features is None:
+            return graph
+        return graph.with_edge_features(self.edge_index.T, self._edge_features)
 
     @cached_property
     def _symmetric(self) -> sparse.csr_array | None:
@@ -233,11 +266,26 @@ class Graph(Domain):
         return sparse.csr_array(entries, (len(roots), self.n_nodes))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Graph, (self._adjacency, self._ids, self._mirrored)
+        return Graph, (self._adjacency, self._ids, self._mirrored, self._edge_features)
 
     def __repr__(self) -> str:
         edges = f"{self.n_edges:,} {'directed ' * self.is_directed}edges"
         return f"<{type(self).__name__}: {self.n_nodes:,} nodes, {edges}>"
+
+
+def _edge_table(features: Any, rows: int) -> NamedFeatures:
+    features = with_categories(features)
+    values = matrices.as_numpy(features)
+    values = values[:, None] if values.ndim == 1 else values
+    is_table = values.ndim == 2 and len(values) == rows and values.shape[1]
+    if not is_table or values.dtype.kind not in "biuf" or np.isinf(values).any():
+        raise InputError(
+            f"The edge features have shape {values.shape} and type {values.dtype}. Give a row of "
+            f"finite numbers for each of the {rows:,} edges, or a data frame, which may hold words."
+        )
+    table = NamedFeatures.of(values.astype(np.float64), names_of(features))
+    table.flags.writeable = False
+    return table
 
 
 def check_graph(graph: object) -> None:

@@ -1,1 +1,1 @@
-"""Classifying the nodes of a graph, or whole graphs."""
+"""Learning a class or a measurement for the nodes of a graph, or for whole graphs."""

@@ -9,6 +9,7 @@ from scipy import sparse
 from crispgraph.graph.batch import GraphBatch
 from crispgraph.graph.graph import Graph
 from crispgraph.graph_learning.features import Features
+from crispgraph.graph_learning.inputs import Reading
 
 ROUNDS = 10
 GRAPHS_AT_ONCE = 256
@@ -35,6 +36,16 @@ def node_digests(ids: Sequence[str], features: Features) -> np.ndarray:
     """Of each node's id and features. Its edges may come and go."""
     hashes = b"".join(hashlib.blake2b(id.encode(), digest_size=8).digest() for id in ids)
     return (np.frombuffer(hashes, "<u8") ^ _of_rows(features)).view(np.int64)
+
+
+def digests_of_nodes(
+    reading: Reading, graph: Graph, matrix: Features, nodes: np.ndarray
+) -> np.ndarray:
+    """Without features, a node's row already tells which it is. Without ids, its position does."""
+    ids = (
+        "" if "ids" in reading else graph.ids[node] if graph.ids else str(node) for node in nodes
+    )
+    return node_digests(list(ids), matrix[nodes])
 
 
 def _of_rows(features: Features) -> np.ndarray:

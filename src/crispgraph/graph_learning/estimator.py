@@ -1,20 +1,24 @@
-"""What the two classifiers share: their checks, and their place in the model file."""
+"""What the estimators on graphs share: their checks, their choice of a model, and its file."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import PathLike
+from crispgraph.graph_learning.contest import LinearContest, Result
+from crispgraph.graph_learning.expansion import Arrays, Expansion
 from crispgraph.graph_learning.features import Scaling
 from crispgraph.graph_learning.inputs import checked_reading
+from crispgraph.graph_learning.linear import LinearModel
+from crispgraph.graph_learning.targets import Classes, Measurements, Targets
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.estimators import (
     check_counts,
@@ -24,32 +28,61 @@ from crispgraph.training.estimators import (
     stored_weights,
 )
 
+AUTO = "auto"
 Run = tuple[torch.device, np.random.Generator, Checkpoint]
 
 
-class Estimator(ClassifierMixin, BaseEstimator):
-    """A fitted network lives on the CPU, in evaluation mode.
+class Estimator(BaseEstimator):
+    """Fitted, it holds a linear model or a network, on the CPU and in evaluation mode.
 
     Attributes:
-        classes_: the labels, in the order of `predict_proba`'s columns.
-        architecture_: the network that was trained.
-        validation_score_: accuracy on the examples that chose the epoch, and so a little
+        architecture_: the model that was kept.
+        validation_score_: its score on the examples that chose it and its epoch, and so a little
             optimistic; None if there were none.
+        baselines_: the plain baselines' scores on those examples, if they were fitted.
         reading_: the ids or names of features by which inputs are matched; see `inputs`.
         taught_: digests of the training examples; None if an early model file lacks them.
     """
 
     KIND: ClassVar[str]
-    classes_: np.ndarray
+    TARGETS: ClassVar[type[Classes] | type[Measurements]]
     architecture_: str
     n_features_in_: int
     scaling_: Scaling
-    network_: torch.nn.Module
+    expansion_: Expansion
+    both_ways_: bool
+    model_: torch.nn.Module | LinearModel
     validation_score_: float | None
+    baselines_: dict[str, float]
     reading_: dict[str, Any]
     taught_: np.ndarray | None
 
+    # From `answers`: what tells a classifier from a regressor.
+    def _learn_targets(self, labels: list[Any]) -> Targets:
+        raise NotImplementedError
+
+    def _target_settings(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _restore_targets(self, settings: Mapping[str, Any]) -> None:
+        raise NotImplementedError
+
+    def _outputs(self) -> int:
+        raise NotImplementedError
+
+    def _answers(self, beliefs: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def _measures(self, answers: np.ndarray, truth: np.ndarray) -> dict[str, Any]:
+        """The first entry is what `score` gives."""
+        raise NotImplementedError
+
+    # From the estimators of nodes and of graphs.
     def _build(self, architecture: str) -> torch.nn.Module:
+        raise NotImplementedError
+
+    def _try_out(self) -> None:
+        """Predict for a tiny graph, which fails if a file's arrays do not fit together."""
         raise NotImplementedError
 
     def _check_settings(self, architectures: Collection[str]) -> None:
@@ -72,9 +105,27 @@ class Estimator(ClassifierMixin, BaseEstimator):
     @contextmanager
     def _training(self, work: float, checkpoint: PathLike | None, data: Any) -> Iterator[Run]:
         with seeded_run(self, work, checkpoint, data) as (device, seed, saved):
+            # With numbers of its own, so that the folds and the networks do not depend on it.
+            self.expansion_ = Expansion({}, np.random.default_rng([seed, 1]))
             yield device, np.random.default_rng(seed), saved
-        self.network_.cpu().eval()
+        self.expansion_ = Expansion(self.expansion_.arrays)
+        if isinstance(self.model_, torch.nn.Module):
+            self.model_.cpu().eval()
         self._parameters = stored_parameters(self)
+
+    def _choose(self, contest: LinearContest | None, networks: Mapping[str, Result]) -> None:
+        """Settle `architecture_` and the scores. With nothing held out, a network is trusted."""
+        results = (contest.results if contest else {}) | dict(networks)
+        if self.architecture != AUTO:
+            if self.architecture not in results:
+                raise InputError(f"The architecture {self.architecture!r} needs features.")
+            self.architecture_ = self.architecture
+        elif networks and not (contest and len(contest.checked)):
+            self.architecture_ = next(iter(networks))
+        else:
+            self.architecture_ = min(results, key=lambda name: results[name].loss)
+        self.validation_score_ = results[self.architecture_].score
+        self.baselines_ = contest.baseline_scores() if contest else {}
 
     def _check_width(self, columns: int) -> None:
         if columns != self.n_features_in_:
@@ -90,18 +141,23 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def n_weights_(self) -> int:
         return sum(array.size for array in self._arrays().values())
 
-    def _arrays(self) -> dict[str, np.ndarray]:
-        return stored_weights(self.network_) | self.scaling_.arrays()
+    def _arrays(self) -> Arrays:
+        arrays = self.scaling_.arrays() | _within("tables.", self.expansion_.arrays)
+        if isinstance(self.model_, LinearModel):
+            return arrays | _within("linear.", self.model_.weights) | {"bias": self.model_.bias}
+        return arrays | stored_weights(self.model_)
 
     def save(self, path: PathLike) -> None:
         """Write a safetensors file, which `crispgraph.load` opens."""
-        check_is_fitted(self, "network_")
+        check_is_fitted(self, "model_")
         settings = {
             "parameters": self._parameters,
-            "classes": self.classes_.tolist(),
+            **self._target_settings(),
             "architecture": self.architecture_,
+            "both_ways": self.both_ways_,
             "features": self.n_features_in_,
             "validation_score": self.validation_score_,
+            "baselines": self.baselines_,
             "reading": self.reading_,
         }
         taught = {} if self.taught_ is None else {"taught": self.taught_}
@@ -110,16 +166,35 @@ class Estimator(ClassifierMixin, BaseEstimator):
     @classmethod
     def from_file(cls, file: ModelFile) -> Self:
         settings, arrays = file.settings, file.arrays
-        if settings["parameters"].get("layers", 0) > len(arrays):
-            raise ValueError("it has fewer arrays than layers")
         model = cls(**settings["parameters"])
         model._parameters = stored_parameters(model)
-        model.classes_, model.n_features_in_ = np.array(settings["classes"]), settings["features"]
-        model.architecture_ = settings["architecture"]
+        model._restore_targets(settings)
+        model.architecture_, model.n_features_in_ = settings["architecture"], settings["features"]
+        model.both_ways_ = settings.get("both_ways", False)
         model.reading_ = checked_reading(settings["reading"])
         model.validation_score_, model.taught_ = settings["validation_score"], arrays.get("taught")
+        model.baselines_ = settings.get("baselines", {})
         model.scaling_ = Scaling(arrays.get("shift"), arrays["scale"])
+        model.expansion_ = Expansion(_under("tables.", arrays))
         if len({array.shape for array in model.scaling_.arrays().values()}) > 1:
             raise ValueError("its scaling is not whole")
-        model.network_ = restored(lambda: model._build(model.architecture_), arrays)
+        if "bias" in arrays:
+            model.model_ = LinearModel(_under("linear.", arrays), arrays["bias"])
+            if not all(np.isfinite(array).all() for array in arrays.values()):
+                raise ValueError("its weights are not finite")
+            if arrays["bias"].shape != (model._outputs(),):
+                raise ValueError("its weights do not fit its classes")
+            model._try_out()
+            return model
+        if settings["parameters"].get("layers", 0) > len(arrays):
+            raise ValueError("it has fewer arrays than layers")
+        model.model_ = restored(lambda: model._build(model.architecture_), arrays)
         return model
+
+
+def _within(prefix: str, arrays: Arrays) -> Arrays:
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def _under(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    return {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}

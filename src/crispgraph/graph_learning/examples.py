@@ -1,6 +1,8 @@
-"""Whole graphs with their features, as the graph classifier takes them."""
+"""Whole graphs with their features, as the estimators of graphs take them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,19 +11,49 @@ from torch import Tensor
 
 from crispgraph.core.errors import InputError
 from crispgraph.graph.batch import GraphBatch
-from crispgraph.graph.graph import Graph, check_graph
+from crispgraph.graph.graph import Graph
 from crispgraph.graph_learning.copies import graph_digests
+from crispgraph.graph_learning.edges import edges_of, messages
 from crispgraph.graph_learning.features import as_features, dense
-from crispgraph.graph_learning.inputs import Reading, columns_of, names_of
+from crispgraph.graph_learning.inputs import Reading, columns_of
 
-Example = tuple[Graph, np.ndarray]
 Batch = tuple[Tensor, GraphBatch]
 
 
-def examples_of(
-    graphs: Sequence[Graph], features: Any, reading: Reading, width: int, notes: list[str]
-) -> list[Example]:
-    """Each graph with its features and, as a last column, the logarithm of its degrees."""
+@dataclass(frozen=True)
+class Examples:
+    """`nodes` and `edges` hold the features of all the graphs, end to end."""
+
+    union: GraphBatch
+    nodes: np.ndarray
+    edges: np.ndarray | None
+
+    def __len__(self) -> int:
+        return len(self.union.graphs)
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """Each graph's first node."""
+        return self.union.sizes.cumsum() - self.union.sizes
+
+    def with_degrees(self) -> np.ndarray:
+        return np.column_stack([self.nodes, np.log1p(abs(self.union.degrees))])
+
+    def digests(self) -> np.ndarray:
+        nodes = self.nodes
+        if self.edges is not None:
+            nodes = np.hstack([nodes, messages(self.union, self.edges, nodes[:, :0], False)])
+        return graph_digests(self.union.graphs, np.split(nodes, self.starts[1:]))
+
+    def batch(self, signal: np.ndarray, rows: np.ndarray, device: torch.device | str) -> Batch:
+        """Some graphs as one, with their part of a signal on all nodes."""
+        batch = GraphBatch(self.union.graphs[row] for row in rows)
+        shifts = self.starts[rows] - (batch.sizes.cumsum() - batch.sizes)
+        nodes = np.arange(batch.n_nodes) + shifts[batch.membership]
+        return torch.from_numpy(signal[nodes]).to(device), batch
+
+
+def union_of(graphs: Sequence[Graph], features: Any) -> GraphBatch:
     if isinstance(graphs, Graph) or not len(graphs):
         raise InputError("Give a list of one or more graphs.")
     if features is not None and len(features) != len(graphs):
@@ -29,30 +61,20 @@ def examples_of(
             f"There are {len(graphs):,} graphs and {len(features):,} arrays of features. "
             "Give one array (nodes, channels) for each graph, or None."
         )
-    examples: list[Example] = []
-    remarks: list[str] = []
-    if features is not None:
-        # In training, the first graph's columns set the order for all.
-        reading = reading or {"feature_names": names_of(features[0])}
-        features = [columns_of(reading, width, own, remarks) for own in features]
-    notes += dict.fromkeys(remarks)
-    for index, graph in enumerate(graphs):
-        check_graph(graph)
-        whose = f"The features of graph {index}"
-        own = [] if features is None else [as_features(features[index], graph.n_nodes, whose)]
-        values = np.column_stack([*map(dense, own), np.log1p(abs(graph.degrees))])
-        if examples and values.shape[1] != examples[0][1].shape[1]:
+    return GraphBatch(graphs)
+
+
+def examples_of(
+    union: GraphBatch, features: Any, reading: Reading, width: int, notes: list[str]
+) -> Examples:
+    """With the columns that `reading` names."""
+    parts, remarks = [], list[str]()
+    for index, own in enumerate(() if features is None else features):
+        whose, own = f"The features of graph {index}", columns_of(reading, width, own, remarks)
+        parts.append(dense(as_features(own, union.graphs[index].n_nodes, whose)))
+        if parts[-1].shape[1] != parts[0].shape[1]:
             raise InputError(f"{whose} differ in number from graph 0's. Give all the same columns.")
-        examples.append((graph, values))
-    return examples
-
-
-def digests_of(examples: list[Example]) -> np.ndarray:
-    # The degrees say nothing new, and their logarithms may round differently on another machine.
-    graphs, values = zip(*examples, strict=True)
-    return graph_digests(graphs, [own[:, :-1] for own in values])
-
-
-def batch_of(examples: list[Example], rows: np.ndarray, device: torch.device | str) -> Batch:
-    graphs, values = zip(*(examples[row] for row in rows), strict=True)
-    return torch.from_numpy(np.concatenate(values)).to(device), GraphBatch(graphs)
+    notes += dict.fromkeys(remarks)
+    nodes = np.concatenate(parts) if parts else np.empty((union.n_nodes, 0))
+    edges = edges_of(reading, union.graphs, notes) if "edge_features" in reading else None
+    return Examples(union, nodes, edges)

@@ -1,4 +1,4 @@
-"""The network that classifies whole graphs."""
+"""The network that labels whole graphs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from crispgraph.graph.batch import GraphBatch
+from crispgraph.graph_learning.directions import BothWays, undirected
 from crispgraph.nn.layers.chebyshev import ChebConv
 from crispgraph.nn.layers.gcn import GCNConv
 from crispgraph.nn.layers.monet import MoNetConv
@@ -27,12 +28,21 @@ class GraphNetwork(torch.nn.Module):
     """Convolutions, then a perceptron on each layer's mean and sum over a graph's nodes."""
 
     def __init__(
-        self, architecture: str, features: int, hidden: int, layers: int, classes: int
+        self,
+        architecture: str,
+        features: int,
+        hidden: int,
+        layers: int,
+        outputs: int,
+        both_ways: bool,
     ) -> None:
         super().__init__()
         widths = [features] + [hidden] * layers
+        layer, self.is_undirected = LAYERS[architecture], both_ways and architecture == "chebnet"
+        if both_ways and not self.is_undirected:
+            layer = partial(BothWays, layer)
         self.convolutions = torch.nn.ModuleList(
-            LAYERS[architecture](width, hidden, bias=False) for width in widths[:-1]
+            layer(width, hidden, bias=False) for width in widths[:-1]
         )
         self.norms = torch.nn.ModuleList(torch.nn.BatchNorm1d(hidden) for _ in range(layers))
         summary = 2 * sum(widths) + 1
@@ -41,13 +51,13 @@ class GraphNetwork(torch.nn.Module):
             torch.nn.Linear(summary, hidden),
             torch.nn.ReLU(),
             torch.nn.Dropout(DROPOUT),
-            torch.nn.Linear(hidden, classes),
+            torch.nn.Linear(hidden, outputs),
         )
 
     def forward(self, signal: Tensor, batch: GraphBatch) -> Tensor:
-        layers = [signal]
+        layers, graph = [signal], undirected(batch) if self.is_undirected else batch
         for convolution, norm in zip(self.convolutions, self.norms, strict=True):
-            layers.append(norm(convolution(layers[-1], batch)).relu())
+            layers.append(norm(convolution(layers[-1], graph)).relu())
         sums = pool_graphs(torch.cat(layers, dim=1), batch, "sum")
         sizes = signal.new_tensor(batch.sizes[:, None])
         # Sizes have a long tail, which asinh tames as a logarithm would.

@@ -1,7 +1,8 @@
 """From a caller's nodes and columns to a model's: nodes by id, and columns by name.
 
 A model's `reading` has the `feature_names` it was trained on or, without features, the `ids`;
-the positions of the file's columns that were `left_out`; and whether the graph was `directed`.
+the positions of the file's columns that were `left_out`; whether the graph was `directed`; and any
+number of `edge_features`, with their `edge_names`.
 """
 
 from collections.abc import Sequence
@@ -11,31 +12,30 @@ import numpy as np
 from scipy import sparse
 
 from crispgraph.core.errors import InputError
-from crispgraph.graph.features import NODE_LABEL, NamedFeatures
+from crispgraph.graph.features import NamedFeatures, category_of, names_of
 from crispgraph.graph.graph import Graph, check_graph
 from crispgraph.graph_learning.features import Features, as_features
 
 Reading = dict[str, Any]
 
 
-def names_of(features: Any) -> list[str] | None:
-    """The names of the columns, if they came from a file or a data frame."""
-    if isinstance(features, NamedFeatures):
-        return features.names
-    names = list(getattr(features, "columns", ()))
-    return names if names and all(isinstance(name, str) for name in names) else None
+def has_categories(features: Any) -> bool:
+    return any(map(category_of, names_of(features) or ()))
 
 
 def checked_reading(reading: Any) -> Reading:
     """A reading from a model file. Raises what `load` takes for damage."""
     if not isinstance(reading, dict):
         raise ValueError("its reading options are not a table")
-    for name, kind in (("feature_names", str), ("ids", str), ("left_out", int)):
+    kinds = {"feature_names": str, "ids": str, "edge_names": str, "left_out": int}
+    for name, kind in kinds.items():
         values = reading.get(name)
         if values is None and (name != "left_out" or name not in reading):
             continue
         if not (isinstance(values, list) and all(type(value) is kind for value in values)):
             raise ValueError(f"its {name!r} is not a list of {kind.__name__}")
+    if type(reading.get("edge_features", 0)) is not int:
+        raise ValueError("its number of edge features is no number")
     return reading
 
 
@@ -56,9 +56,17 @@ def node_reading(graph: Graph, features: Any) -> Reading:
 
 
 def node_features(
-    reading: Reading, width: int | None, graph: Graph, features: Any, notes: list[str]
+    reading: Reading,
+    width: int | None,
+    graph: Graph,
+    features: Any,
+    notes: list[str],
+    knows_nodes: bool = True,
 ) -> Features:
-    """A row for each node, with the `width` columns of training, which is None during it."""
+    """A row for each node, with the `width` columns of training, which is None during it.
+
+    A model without features takes any graph, unless it `knows_nodes` one by one.
+    """
     check_graph(graph)
     if reading.get("directed") and graph.mirrored:
         raise InputError(
@@ -68,14 +76,18 @@ def node_features(
     if reading.get("ids") and graph.ids:
         if features is not None:
             notes.append("The model was trained without features, and does not use these.")
-        return _by_id(reading["ids"], graph.ids, notes)
+        found = _by_id(reading["ids"], graph.ids)
+        if knows_nodes:
+            _check_known(reading["ids"], graph.ids, found.nnz, notes)
+        return found
     if features is None:
         # Early files of models trained in Python have no reading, and may know nodes by position.
         if reading and "ids" not in reading:
             raise InputError(
                 "The model was trained with features. Give them too: to a command, with --features."
             )
-        return as_features(sparse.eye_array(graph.n_nodes), graph.n_nodes)
+        columns = graph.n_nodes if knows_nodes else width
+        return as_features(sparse.eye_array(graph.n_nodes, columns), graph.n_nodes)
     values = features if width is None else columns_of(reading, width, features, notes)
     if isinstance(features, NamedFeatures) and _in_another_order(features, graph):
         row = {id: position for position, id in enumerate(features.ids or ())}
@@ -110,35 +122,38 @@ def _in_another_order(features: NamedFeatures, graph: Graph) -> bool:
     return bool(features.ids and graph.ids) and tuple(features.ids or ()) != graph.ids
 
 
-def _by_id(known: Sequence[str], ids: Sequence[str], notes: list[str]) -> sparse.csr_array:
+def _by_id(known: Sequence[str], ids: Sequence[str]) -> sparse.csr_array:
     column = {id: position for position, id in enumerate(known)}
-    found = np.array([(row, column[id]) for row, id in enumerate(ids) if id in column])
-    if not len(found):
+    found = np.array([(row, column[id]) for row, id in enumerate(ids) if id in column], int)
+    return sparse.csr_array((np.ones(len(found)), found.reshape(-1, 2).T), (len(ids), len(known)))
+
+
+def _check_known(known: Sequence[str], ids: Sequence[str], found: int, notes: list[str]) -> None:
+    if not found:
         raise InputError(
             f"The model knows nodes by id, such as {known[0]!r}, and none of these, such as "
             f"{ids[0]!r}. Train on this graph. If its nodes are the same, in the same order, "
             "give Graph(graph.adjacency), which has no ids."
         )
-    if new := len(ids) - len(found):
+    if new := len(ids) - found:
         notes.append(
             f"{new:,} nodes are new to the model, and are judged by their neighbours alone."
         )
-    return sparse.csr_array((np.ones(len(found)), found.T), (len(ids), len(known)))
 
 
 def _by_name(
     wanted: list[str], given: list[str], values: np.ndarray, notes: list[str]
 ) -> np.ndarray:
-    """A node label that a set of graphs happens to lack is a column of zeros."""
+    """A category that these nodes happen to lack is a column of zeros."""
     position = {name: index for index, name in enumerate(given)}
     if len(set(wanted)) < len(wanted) or any(
         given[index] in wanted for index in set(range(len(given))) - set(position.values())
     ):
         raise InputError("The features have repeated names. Give the same columns, in order.")
-    optional = (NODE_LABEL,) if any(name.startswith(NODE_LABEL) for name in given) else ()
+    columns = set(filter(None, map(category_of, given)))
     for name in wanted:
-        if name not in position and not name.startswith(optional):
-            raise InputError(f"The feature {name!r} is missing. Add it.")
+        if name not in position and category_of(name) not in columns:
+            raise InputError(f"The feature {category_of(name) or name!r} is missing. Add it.")
     if unused := sorted(set(given) - set(wanted)):
         notes.append(
             f"Not using {len(unused):,} features that the model was not trained on, "

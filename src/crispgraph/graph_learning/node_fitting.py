@@ -1,17 +1,22 @@
-"""One training run of a network that classifies nodes."""
+"""Training a network that labels nodes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from crispgraph.core.progress import Progress
 from crispgraph.graph.graph import Graph
+from crispgraph.graph_learning.contest import Result, result_of
+from crispgraph.graph_learning.features import Features
 from crispgraph.graph_learning.node_networks import NodeNetwork, Recipe
+from crispgraph.graph_learning.targets import Classes, Split, Targets
 from crispgraph.nn.layers.base import Signal
+from crispgraph.nn.sparse.matrix import SparseMatrix
 from crispgraph.training.checkpoint import Checkpoint
-from crispgraph.training.labels import UNKNOWN, validation_loss
 from crispgraph.training.loop import train
 from crispgraph.training.rates import constant
 from crispgraph.training.selection import BestEpoch
@@ -21,50 +26,76 @@ RAMP_EPOCHS = 100
 SHARPNESS = 2.0
 
 
-@torch.no_grad()
-def probabilities_of(network: torch.nn.Module, signal: Signal, graph: Graph) -> Tensor:
-    # With the classes first, the softmax runs along memory, several times faster.
-    return network.eval()(signal, graph).T.contiguous().softmax(dim=0).T
+def signal_of(features: Features, device: torch.device | str) -> Signal:
+    if isinstance(features, np.ndarray):
+        return torch.from_numpy(features).to(device)
+    return SparseMatrix.of(features)
 
 
 @dataclass(frozen=True)
 class NodeFitting:
     graph: Graph
     signal: Signal
-    targets: np.ndarray
+    targets: Targets
+    recipe: Recipe
     device: torch.device
     checkpoint: Checkpoint
-    on_epoch: Callable[[], None]
 
-    def run(self, recipe: Recipe, held_out: np.ndarray) -> BestEpoch:
-        """Train on the labels that are not held out, and keep the epoch that those prefer."""
-        network = NodeNetwork(recipe, self.signal.shape[1], int(self.targets.max()) + 1)
+    def trial(
+        self, split: Split, final: np.ndarray, report: Progress
+    ) -> tuple[Result, Callable[[], torch.nn.Module]]:
+        """How a network does on the split, and a call that gives it as trained on `final`."""
+        repeats, done = len(split.taught) < len(final), count(1)
+
+        def on_epoch() -> None:
+            report(next(done), self.recipe.epochs * (1 + repeats))
+
+        def finished() -> torch.nn.Module:
+            if not repeats:
+                return best.network
+            recipe = replace(self.recipe, epochs=best.epoch)
+            return self._run(recipe, Split(final, final[:0]), on_epoch).network
+
+        if not len(split.checked) and isinstance(self.targets, Classes):
+            # The frequencies of so few labels are chance, and the commonest would take every node.
+            split = split._replace(taught=self.targets.evened(split.taught))
+        best = self._run(self.recipe, split, on_epoch)
+        beliefs = self._beliefs(best.network).numpy(force=True)[split.checked]
+        return result_of(self.targets, beliefs, split.checked), finished
+
+    @torch.no_grad()
+    def _beliefs(self, network: torch.nn.Module) -> Tensor:
+        return self.targets.beliefs(network.eval()(self.signal, self.graph))
+
+    def _run(self, recipe: Recipe, split: Split, on_epoch: Callable[[], None]) -> BestEpoch:
+        """Train on the taught nodes, and keep the epoch that the checked ones prefer."""
+        taught, checked = split
+        network = NodeNetwork(recipe, self.signal.shape[1], self.targets.matrix.shape[1])
         network.to(self.device)
-        taught = np.flatnonzero((self.targets != UNKNOWN) & ~held_out)
-        rows, answers = (
-            torch.from_numpy(a).to(self.device) for a in (taught, self.targets[taught])
-        )
+        rows = torch.from_numpy(taught).to(self.device)
+        consistency = recipe.consistency * isinstance(self.targets, Classes)
         best = BestEpoch(network, PATIENCE)
         latest: dict[str, Tensor] = {}
 
         def loss_at(done: float) -> Tensor:
             scores = network.train()(self.signal, self.graph)
-            loss = torch.nn.functional.cross_entropy(scores[rows], answers)
-            if recipe.consistency and latest:
-                weight = recipe.consistency * min(done * recipe.epochs / RAMP_EPOCHS, 1.0)
+            loss = self.targets.loss(scores[rows], taught)
+            if consistency and latest:
+                weight = consistency * min(done * recipe.epochs / RAMP_EPOCHS, 1.0)
                 loss = loss + weight * _disagreement(scores, latest["beliefs"].to(self.device))
             return loss
 
         def has_peaked() -> bool:
-            self.on_epoch()
-            latest["beliefs"] = beliefs = probabilities_of(network, self.signal, self.graph)
-            if not held_out.any():
+            on_epoch()
+            latest["beliefs"] = beliefs = self._beliefs(network)
+            if not len(checked):
                 return False
-            predicted = beliefs.numpy(force=True)[held_out]
-            return best.observe(validation_loss(predicted, self.targets[held_out]))
+            predicted = beliefs.numpy(force=True)[checked]
+            return best.observe(self.targets.validation_loss(predicted, checked))
 
         # As in Kipf and Welling, only the first layer decays: it holds nearly all the weights.
-        decaying = [w for name, w in network.first.named_parameters() if name in ("weight", "root")]
+        first = network.first.named_parameters()
+        decaying = [w for name, w in first if name.rpartition(".")[2] in ("weight", "root")]
         others = [w for w in network.parameters() if not any(w is d for d in decaying)]
         groups: list[dict] = [
             {"params": decaying, "weight_decay": recipe.decay},

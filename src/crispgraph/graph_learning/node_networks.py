@@ -1,4 +1,4 @@
-"""The networks that classify nodes, and how each is trained."""
+"""The networks that label nodes, and how each is trained."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from crispgraph.graph.graph import Graph
+from crispgraph.graph_learning.directions import BothWays, undirected
 from crispgraph.nn.bases.polynomial import PolynomialBasis
 from crispgraph.nn.layers.base import Signal, glorot
 from crispgraph.nn.layers.chebyshev import ChebConv
@@ -42,6 +43,7 @@ class Recipe:
         diffuses: spread the class scores by personalised PageRank (Gasteiger et al. 2019).
         consistency: the weight of a loss on every node, labelled or not, that asks the network
             under dropout to agree with its own sharpened predictions (after Feng et al. 2020).
+        is_symmetric: it has no sense of direction, so `both_ways` makes the graph undirected.
     """
 
     layer: Callable[[int, int], torch.nn.Module]
@@ -52,25 +54,30 @@ class Recipe:
     decay: float = 5e-4
     diffuses: bool = False
     consistency: float = 0.0
+    is_symmetric: bool = False
+    both_ways: bool = False
 
 
 RECIPES = {
-    "diffusion": Recipe(_Dense, hidden=64, epochs=400, diffuses=True, consistency=1.0),
+    "diffusion": Recipe(_Dense, 64, epochs=400, diffuses=True, consistency=1.0, is_symmetric=True),
     "powers": Recipe(partial(PowerConv, terms=3)),
     "gcn": Recipe(GCNConv, hidden=16, dropout=0.5),
-    "chebnet": Recipe(partial(ChebConv, terms=3)),
+    "chebnet": Recipe(partial(ChebConv, terms=3), is_symmetric=True),
     "monet": Recipe(partial(MoNetConv, terms=3)),
 }
 
 
 class NodeNetwork(torch.nn.Module):
-    def __init__(self, recipe: Recipe, features: int, classes: int) -> None:
+    def __init__(self, recipe: Recipe, features: int, outputs: int) -> None:
         super().__init__()
         self.dropout, self.diffuses = recipe.dropout, recipe.diffuses
-        self.first = recipe.layer(features, recipe.hidden)
-        self.second = recipe.layer(recipe.hidden, classes)
+        self.is_undirected = recipe.both_ways and recipe.is_symmetric
+        is_doubled = recipe.both_ways and not recipe.is_symmetric
+        layer = partial(BothWays, recipe.layer) if is_doubled else recipe.layer
+        self.first, self.second = layer(features, recipe.hidden), layer(recipe.hidden, outputs)
 
     def forward(self, signal: Signal, graph: Graph) -> Tensor:
+        graph = undirected(graph) if self.is_undirected else graph
         # Words are redundant and can be dropped; one of a few measurements cannot.
         if isinstance(signal, SparseMatrix):
             share, signal = self.dropout, signal.dropout(self.dropout, self.training)

@@ -23,12 +23,12 @@ Data = Annotated[
     Path,
     typer.Argument(
         metavar="DATA",
-        help="A table of edges, as source,target; or a folder of edges.csv, features.csv and "
-        "labels.csv, of Planetoid files or of TU files.",
+        help="A table of edges, as source,target; a GraphML or Matrix Market file; or a folder of "
+        "edges.csv, features.csv and labels.csv, of Planetoid files or of TU files.",
     ),
 ]
 Features = Annotated[
-    Path | None, typer.Option(metavar="TABLE", help="A node's id and its numbers in each row.")
+    Path | None, typer.Option(metavar="TABLE", help="A node's id and its features in each row.")
 ]
 Labels = Annotated[
     Path | None,
@@ -46,14 +46,23 @@ def train(
     ] = False,
     architecture: Annotated[
         str | None,
-        typer.Option(help="powers, gcn, chebnet or monet; for nodes also diffusion and auto."),
+        typer.Option(
+            help="auto, linear, features, structure, powers, gcn, chebnet or monet; for nodes also "
+            "graph, degrees and diffusion."
+        ),
     ] = None,
+    regress: Annotated[
+        bool,
+        typer.Option(
+            "--regress", help="The labels are measurements, even if they look like classes."
+        ),
+    ] = False,
     seed: Seed = 0,
     device: Device = "cpu",
     checkpoint: Checkpoint = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train a classifier of nodes or, from a TU folder, of whole graphs."""
+    """Learn a class or a measurement for nodes or, from a TU folder, for whole graphs."""
     from crispgraph.cli.graphs.train import run
 
     settings = {"random_state": seed, "device": device}
@@ -63,6 +72,7 @@ def train(
         features,
         labels,
         directed,
+        regress,
         output,
         checkpoint_for(output, checkpoint),
         settings,
@@ -91,7 +101,7 @@ def predict(
     output: Table = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print each node's or graph's id, likeliest class and its probability, separated by tabs."""
+    """Print each node's or graph's id, then its class and probability or its value, with tabs."""
     from crispgraph.cli.graphs.predict import run
 
     run(model_path, data, features, output, as_json)
@@ -118,7 +128,7 @@ def spectrum(
 
 
 app = group_of(
-    "Classify nodes or whole graphs, or plot a spectrum.",
+    "Label nodes or whole graphs, or plot a spectrum.",
     [train, evaluate, predict, spectrum],
     [
         "crispgraph graph train edges.csv --features nodes.csv --labels labels.csv -o MODEL",

@@ -6,16 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from crispgraph.cli.graphs.predict import matching
+from crispgraph.cli.graphs.predict import KINDS, matching
 from crispgraph.cli.graphs.reading import read_data
 from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import open_model
 from crispgraph.core.errors import InputError
 from crispgraph.formats.graphs.data import GraphsData, NodeData
 from crispgraph.formats.skeletons.options import listed
-from crispgraph.graph_learning.graph_classifier import GraphClassifier
-from crispgraph.graph_learning.node_classifier import NodeClassifier
-from crispgraph.graph_learning.scoring import as_text
+from crispgraph.graph_learning.answers import Regressor, as_text
 
 
 def run(
@@ -26,8 +24,9 @@ def run(
     split: str | None,
     as_json: bool,
 ) -> None:
-    model = open_model(model_path, NodeClassifier.KIND, GraphClassifier.KIND)
-    data = read_data(path, features, labels, model.reading_.get("directed", False))
+    model = open_model(model_path, *KINDS)
+    is_measured = isinstance(model, Regressor)
+    data = read_data(path, features, labels, model.reading_.get("directed", False), is_measured)
     things = "nodes" if isinstance(data, NodeData) else "graphs"
     labelled = _labelled(data, split, labels or path)
     with matching(model, data, f"{model_path} does not fit {features or path}") as (graphs, notes):
@@ -36,7 +35,9 @@ def run(
         )
     if model.taught_ is None:
         note(f"{model_path} does not record the {things} it was trained on: any flatter the score.")
-    if unknown := sorted(result["classes"].keys() - set(map(as_text, model.classes_.tolist()))):
+    if not is_measured and (
+        unknown := sorted(result["classes"].keys() - set(map(as_text, model.classes_.tolist())))
+    ):
         note(f"The model was not taught {listed(unknown)}: those {things} count as mistakes.")
     show(result, _lines(result, things, split == "train"), as_json)
 
@@ -45,16 +46,23 @@ def _lines(result: dict[str, Any], things: str, with_copies: bool) -> Iterator[s
     if not result["tested"]:
         yield (
             f"No score: all {result['copies']:,} {things} were trained on. Give others, or add "
-            "--split train for the accuracy on these."
+            "--split train for the score on these."
         )
         return
-    yield (
-        f"Accuracy: {result['accuracy']:.1%} of {result['tested']:,} {things} right; "
-        f"{result['balanced_accuracy']:.1%} per class."
-    )
+    if "r2" in result:
+        yield f"On {result['tested']:,} {things}: {errors_of(result)}."
+    else:
+        yield (
+            f"Accuracy: {result['accuracy']:.1%} of {result['tested']:,} {things} right; "
+            f"{result['balanced_accuracy']:.1%} per class."
+        )
     if result["copies"]:
         verb = "Included" if with_copies else "Left out"
         yield f"{verb}: {result['copies']:,} {things} that were trained on, or copies of them."
+
+
+def errors_of(result: dict[str, Any]) -> str:
+    return f"R² {result['r2']:.3f}, RMSE {result['rmse']:.4g}, mean error {result['mae']:.4g}"
 
 
 def _labelled(data: NodeData | GraphsData, split: str | None, source: Path) -> np.ndarray:

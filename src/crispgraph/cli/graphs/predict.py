@@ -6,37 +6,53 @@ from pathlib import Path
 from typing import Any
 
 from crispgraph.cli.graphs.reading import inputs_of, read_data
-from crispgraph.cli.output import note
+from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import check_outputs, open_model
-from crispgraph.cli.rows import show_classes
+from crispgraph.cli.rows import show_classes, write_table
 from crispgraph.core.errors import InputError
-from crispgraph.core.file_kinds import CLASSES
+from crispgraph.core.file_kinds import CLASSES, VALUES
 from crispgraph.formats.graphs.data import GraphsData, NodeData
-from crispgraph.graph_learning.graph_classifier import GraphClassifier
-from crispgraph.graph_learning.node_classifier import NodeClassifier
+from crispgraph.graph_learning.answers import Regressor
+from crispgraph.graph_learning.estimator import Estimator
+from crispgraph.graph_learning.node_estimator import NodeEstimator
+
+KINDS = ("node classifier", "graph classifier", "node regressor", "graph regressor")
 
 
 def run(
     model_path: Path, path: Path, features: Path | None, output: Path | None, as_json: bool
 ) -> None:
-    check_outputs((output, CLASSES), inputs=inputs_of(path, features))
-    model = open_model(model_path, NodeClassifier.KIND, GraphClassifier.KIND)
+    model = open_model(model_path, *KINDS)
+    is_measured = isinstance(model, Regressor)
+    check_outputs((output, VALUES if is_measured else CLASSES), inputs=inputs_of(path, features))
     data = read_data(path, features, directed=model.reading_.get("directed", False))
+    predict = model.predict if is_measured else model.predict_proba
     with matching(model, data, f"{model_path} does not fit {features or path}") as (graphs, notes):
-        probabilities = model.predict_proba(graphs, data.features, notes=notes)
+        found = predict(graphs, data.features, notes=notes)
     ids = data.ids if isinstance(data, NodeData) else [str(n + 1) for n in range(len(graphs))]
-    show_classes("id", ids, model.classes_.tolist(), probabilities, output, as_json)
+    if is_measured:
+        _show_values(list(zip(ids, found.tolist(), strict=True)), output, as_json)
+    else:
+        show_classes("id", ids, model.classes_.tolist(), found, output, as_json)
+
+
+def _show_values(rows: list[tuple[str, float]], output: Path | None, as_json: bool) -> None:
+    if output:
+        write_table(output, VALUES, ["id", "predicted value"], rows)
+    if as_json or not output:
+        lines = (f"{id}\t{value:.7g}" for id, value in rows)
+        show([{"id": id, "value": value} for id, value in rows], lines, as_json)
 
 
 @contextmanager
 def matching(
-    model: NodeClassifier | GraphClassifier, data: NodeData | GraphsData, misfit: str
+    model: Estimator, data: NodeData | GraphsData, misfit: str
 ) -> Iterator[tuple[Any, list[str]]]:
     """The graph or graphs, and notes to print. `misfit` starts the message if they do not fit."""
     notes: list[str] = []
     try:
-        if isinstance(model, NodeClassifier) != isinstance(data, NodeData):
-            wanted = "one graph" if isinstance(model, NodeClassifier) else "a TU folder"
+        if isinstance(model, NodeEstimator) != isinstance(data, NodeData):
+            wanted = "one graph" if isinstance(model, NodeEstimator) else "a TU folder"
             raise InputError(f"It is a {model.KIND}. Give it {wanted}.")
         yield data.graph if isinstance(data, NodeData) else data.graphs, notes
     except InputError as error:

@@ -13,11 +13,18 @@ def inputs_of(data: Path, *others: Path | None) -> list[Path | None]:
 
 
 def read_data(
-    path: Path, features: Path | None = None, labels: Path | None = None, directed: bool = False
+    path: Path,
+    features: Path | None = None,
+    labels: Path | None = None,
+    directed: bool = False,
+    measured: bool = False,
 ) -> NodeData | GraphsData:
-    many = holds_many_graphs(path)
-    if many and (features or labels or directed):
+    data: NodeData | GraphsData
+    if not holds_many_graphs(path):
+        data = read_graph(path, features, labels, directed, measured=measured)
+    elif features or labels or directed:
         raise InputError(f"{path} is a TU folder, which is complete. Give only the folder.")
-    data = read_graphs(path) if many else read_graph(path, features, labels, directed)
+    else:
+        data = read_graphs(path, measured=measured)
     note(*data.notes)
     return data

@@ -49,4 +49,7 @@ def _chosen_graph(path: Path, number: int | None) -> Graph:
     graphs = [data.graph] if isinstance(data, NodeData) else data.graphs
     if (number or 1) > len(graphs) or (number is None and len(graphs) > 1):
         raise InputError(f"{path} has graphs 1 to {len(graphs):,}. Choose one with --graph.")
-    return graphs[(number or 1) - 1]
+    graph = graphs[(number or 1) - 1]
+    if graph.is_directed:
+        note("The Laplacian takes each edge in both directions.")
+    return graph.undirected() if graph.is_directed else graph

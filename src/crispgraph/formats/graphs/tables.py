@@ -1,36 +1,23 @@
-"""Tables of edges, and tables of nodes with their features, labels and splits. Ids are text."""
+"""Tables of edges, with their weights and features. Ids are text."""
 
-import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from crispgraph.core.errors import InputError
-from crispgraph.formats.graphs.labels import labels_in
+from crispgraph.formats.graphs.columns import features_in, holds_times, not_numbers, word_columns
+from crispgraph.formats.graphs.roles import column_for, words_over_numbers
 from crispgraph.formats.graphs.totals import names_total, read_above_totals
 from crispgraph.formats.tables.coding import Coded, coded
 from crispgraph.formats.tables.columns import (
     complete_numbers,
     filled_columns,
-    first_rows,
     ids_in,
 )
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.tables.table import Table
-from crispgraph.formats.words import split_named
-from crispgraph.skeleton.body.layout import name_key
-
-_ID = r"(node|vertex|paper|user|page)?(id|name)?"
-_ROLES = {
-    "source": rf"(source|src|from|start|head|citing){_ID}|(node|vertex|user|id)[1a]",
-    "target": rf"(target|tgt|dst|dest(ination)?|to|end|tail|cited){_ID}|(node|vertex|user|id)[2b]",
-    "weight": r"(edge)?weights?|strength",
-    "id": rf"(?=.){_ID}",
-    "label": r"(node|class)?labels?|class|category",
-    "split": r"split|set|subset",
-}
+from crispgraph.graph.features import NamedFeatures
 
 
 @dataclass(frozen=True)
@@ -39,73 +26,68 @@ class EdgeTable:
     sources: Coded
     targets: Coded
     weights: np.ndarray | None
-    first_row: int
-
-
-@dataclass(frozen=True)
-class NodeTable:
-    table: Table
-    ids: list[str]
-    features: np.ndarray | None
-    feature_names: list[str] | None
-    labels: list[str | None] | None
-    label_name: str | None
-    splits: list[str] | None
-
-
-def _column(header: Sequence[str] | None, role: str) -> int | None:
-    keys = map(name_key, header or ())
-    return next((i for i, key in enumerate(keys) if re.fullmatch(_ROLES[role], key)), None)
-
-
-def _words_over_numbers(cells: Sequence[str], typical: Sequence[str] | None) -> bool:
-    pairs = zip(cells, typical or (), strict=False)
-    over = [to_number(cell) is None for cell, below in pairs if to_number(below) is not None]
-    return 2 * sum(over) > len(over)
+    first_row: int = 0
+    features: NamedFeatures | None = None
+    directed: bool | None = None
+    """What the file itself says, if anything."""
 
 
 def _is_edge_header(cells: Sequence[str], typical: Sequence[str] | None) -> bool:
-    if None not in (_column(cells, "source"), _column(cells, "target")):
+    if None not in (column_for(cells, "source"), column_for(cells, "target")):
         return typical is not None or len(cells) < 8
     # Ids may be words and numbers alike, so only a third column can give a header away.
-    return _words_over_numbers(cells[2:], typical and typical[2:])
+    return words_over_numbers(cells[2:], typical and typical[2:])
 
 
-def _is_node_header(cells: Sequence[str], typical: Sequence[str] | None) -> bool:
-    if len(cells) < 2:
-        return False
-    names_id, names_label = _column(cells[:1], "id") == 0, _column(cells, "label") is not None
-    if typical is None:
-        return names_id and (names_label or cells[0].casefold().endswith("id"))
-    return names_id or names_label or not cells[0] or _words_over_numbers(cells[1:], typical[1:])
-
-
-def read_edges(path: str, known: Collection[str], notes: list[str]) -> EdgeTable:
+def read_edges(
+    path: str, known: Collection[str], notes: list[str], with_features: bool = False
+) -> EdgeTable:
     """Source, target and perhaps weight: by name, or else in that order. `known` are node ids."""
     table = read_above_totals(path, _is_edge_header, partial(_totals_edges, known), notes)
-    header, columns = table.header, filled_columns(table)
-    source, target, weight = (_column(header, role) for role in ("source", "target", "weight"))
-    if source is None or target is None:
-        columns = [column for column in columns if not header or header[column]]
-        if len(columns) < 2 or (not header and len(columns) > 3):
-            raise table.error(
-                0,
-                f"{len(columns)} values, where an edge is a source, a target and perhaps a weight. "
-                "Keep those columns, or name them source, target and weight in a header.",
-            )
-        source, target = columns[:2]
-        weight = columns[2] if not header and len(columns) == 3 else weight
-    if header and (others := [header[c] for c in columns if c not in (source, target, weight)]):
-        listed = ", ".join(map(repr, others))
-        notes.append(f"{path}: not using {listed}. Weights go in a column named 'weight'.")
-    sources, targets = ids_in(table, source), ids_in(table, target)
+    return edges_in(table, known, notes, with_features)
+
+
+def edges_in(
+    table: Table, known: Collection[str], notes: list[str], with_features: bool
+) -> EdgeTable:
+    """Further columns are the edges' features, unless they hold times or ids."""
+    path, header = table.source, table.header
+    columns = [column for column in filled_columns(table) if not header or header[column]]
+    source, target, weight = (column_for(header, role) for role in ("source", "target", "weight"))
+    ends = columns[:2] if source is None or target is None else [source, target]
+    others = [column for column in columns if column not in (*ends, weight)]
+    unused = [
+        column
+        for column in others
+        if (header and (not with_features or column_for([header[column]], "no feature") == 0))
+        or holds_times(table, column)
+    ]
+    used = [column for column in others if column not in unused]
+    if len(ends) < 2 or (not header and len(used) > 1):
+        raise table.error(
+            0,
+            f"{len(columns)} values, where an edge is a source, a target and perhaps a weight. "
+            "Keep those columns, or name them source, target and weight in a header.",
+        )
+    if not header and used and not (with_features and word_columns(table, used)):
+        weight = used.pop()
+    for column in unused + used:
+        name = repr(header[column]) if header else f"column {column + 1}"
+        fate = "describes the edges" if column in used else "is not used"
+        why = "" if header or column in used else ", as it holds times"
+        notes.append(f"{path}: {name} {fate}{why}. Weights go in a column named 'weight'.")
+    sources, targets = (ids_in(table, end) for end in ends)
     weights = None if weight is None else complete_numbers(table, [weight])[:, 0]
+    features = features_in(table, used, not_numbers(table, used), notes)
     if not header and weights is None and _starts_with_names(table, sources, targets, known):
         notes.append(
             f"{path}: took {sources.names[0]!r} and {targets.names[0]!r} for column names."
         )
-        return EdgeTable(table, coded(sources.words()[1:]), coded(targets.words()[1:]), None, 1)
-    return EdgeTable(table, sources, targets, weights, 0)
+        sources, targets = coded(sources.words()[1:]), coded(targets.words()[1:])
+        if features is not None:
+            features = NamedFeatures.of(features[1:], features.names)
+        return EdgeTable(table, sources, targets, None, 1, features)
+    return EdgeTable(table, sources, targets, weights, 0, features)
 
 
 def in_edges(path: str, id: str) -> bool:
@@ -114,7 +96,7 @@ def in_edges(path: str, id: str) -> bool:
 
 
 def _ends(table: Table) -> list[int]:
-    source, target = _column(table.header, "source"), _column(table.header, "target")
+    source, target = column_for(table.header, "source"), column_for(table.header, "target")
     return filled_columns(table)[:2] if source is None or target is None else [source, target]
 
 
@@ -154,69 +136,3 @@ def _starts_with_names(
         "column names or an edge. Make the first line a header that names the columns source and "
         "target.",
     )
-
-
-def read_nodes(
-    path: str, holds_features: bool, is_node: Callable[[str], bool], notes: list[str]
-) -> NodeTable:
-    """An id, then features or a label. Columns named label and split are never features."""
-
-    def is_total(cells: list[str], above: Table) -> bool:
-        id = cells[_column(above.header, "id") or 0]
-        return names_total(id) and not is_node(id)
-
-    table = read_above_totals(path, _is_node_header, is_total, notes)
-    header, filled = table.header, filled_columns(table)
-    identity = _column(header, "id") or 0
-    label, split = _column(header, "label"), _column(header, "split")
-    rest = [c for c in filled if c not in (identity, label, split) and (not header or header[c])]
-    if label is None and not holds_features:
-        if not header and len(rest) == 2:
-            split = rest.pop()
-        if len(rest) != 1:
-            raise InputError(
-                f"{path} has {len(rest)} columns that could hold the labels. Give an id and a "
-                "label in each row, or name the columns id and label in a header."
-            )
-        label = rest.pop()
-    elif not header and len(rest) > 1 and _text_columns(table, rest[-1:]):
-        label = rest.pop()
-        notes.append(f"{path}: took the last column, which is text, for the labels.")
-    if header and holds_features and (texts := _text_columns(table, rest)):
-        rest = [column for column in rest if column not in texts]
-        listed = ", ".join(repr(header[column]) for column in texts)
-        notes.append(f"{path}: not using {listed}. Features are numbers, and these hold text.")
-
-    ids = ids_in(table, identity).words()
-    first_rows(table, ids)
-    uses_features = holds_features and rest
-    return NodeTable(
-        table,
-        ids,
-        complete_numbers(table, rest) if uses_features else None,
-        [header[column] for column in rest] if uses_features and header else None,
-        None if label is None else labels_in(table, label, notes),
-        header[label] if header and label is not None else None,
-        None if split is None else _splits(table, split),
-    )
-
-
-def _text_columns(table: Table, columns: list[int]) -> list[int]:
-    """Those with words and no number. A mixture is a mistake, which parsing then reports."""
-
-    def is_text(cells: list[str]) -> bool:
-        return all(value is None or value != value for value in map(to_number, cells))
-
-    first = table.body.row(0)
-    texts = [c for c in columns if is_text([first[c]]) and is_text(table.body.words(c))]
-    return [c for c in texts if None in map(to_number, table.body.words(c))]
-
-
-def _splits(table: Table, column: int) -> list[str]:
-    words = table.body.words(column)
-    meanings = {word: split_named(word) if word else "unused" for word in set(words)}
-    splits = [meanings[word] or "" for word in words]
-    if "" in splits:
-        row = splits.index("")
-        raise table.error(row, f"{words[row]!r} is not a split. Write train, validation or test.")
-    return splits

@@ -1,6 +1,7 @@
 """The TU text format for sets of graphs (Morris et al. 2020). Nodes and graphs count from 1."""
 
 import os
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,12 +11,15 @@ from crispgraph.formats.graphs.data import GraphsData
 from crispgraph.formats.tables.columns import complete_numbers
 from crispgraph.formats.tables.numbers import MISSING, to_number
 from crispgraph.formats.tables.table import Table, read_table
-from crispgraph.graph.features import NODE_LABEL, NamedFeatures
+from crispgraph.graph.features import CATEGORY, NamedFeatures
 from crispgraph.graph.graph import Graph
 
+NODE_LABEL = "node label "
+"""How the name of a node's one-hot column starts."""
 
-def read_tu(stem: str) -> GraphsData:
-    """`stem` is the path up to `_A.txt`. Node labels become one-hot columns, then attributes."""
+
+def read_tu(stem: str, measured: bool) -> GraphsData:
+    """`stem` is the path up to `_A.txt`. Nodes and edges have their labels, then attributes."""
     indicator = _table(f"{stem}_graph_indicator.txt", width=1)
     nodes = indicator.body.rows
     owners = _positions(indicator, 1, nodes, "graph")[:, 0]
@@ -31,20 +35,37 @@ def read_tu(stem: str) -> GraphsData:
         raise edges.error(row, f"this edge joins two graphs. Check it against {indicator.source}.")
 
     order, stops = np.argsort(owners, kind="stable"), sizes.cumsum()
-    whole = Graph.from_edges(np.argsort(order)[pairs], n_nodes=nodes).adjacency
+    pairs, notes = np.argsort(order)[pairs], list[str]()
+    whole = Graph.from_edges(pairs, n_nodes=nodes)
+    if (edge_features := _features(stem, "edge", len(pairs))).shape[1]:
+        whole = whole.with_edge_features(pairs, edge_features)
     blocks = [slice(stop - size, stop) for size, stop in zip(sizes, stops, strict=True)]
-    features, names = _features(stem, nodes)
-    labels = None
-    if os.path.exists(path := f"{stem}_graph_labels.txt"):
-        labels = _labels(_table(path, width=1, rows=len(sizes)))
-    unused = [f"{stem}_edge_{part}.txt" for part in ("labels", "attributes")]
+    features = _features(stem, "node", nodes)
     return GraphsData(
-        [Graph(whole[block, block]) for block in blocks],
-        [NamedFeatures.of(features[order[block]], names) for block in blocks],
-        names,
-        labels,
-        [f"{path} is not used." for path in unused if os.path.exists(path)],
+        list(_parts(whole, blocks)),
+        [NamedFeatures.of(features[order[block]], features.names) for block in blocks],
+        features.names or [],
+        _graph_labels(stem, len(sizes), measured, notes),
+        notes,
     )
+
+
+def _parts(whole: Graph, blocks: list[slice]) -> Iterator[Graph]:
+    adjacency, edges = whole.adjacency, whole.edge_features
+    for block in blocks:
+        entries = slice(adjacency.indptr[block.start], adjacency.indptr[block.stop])
+        own = None if edges is None else NamedFeatures.of(edges[entries], edges.names)
+        yield Graph(adjacency[block, block], edge_features=own)
+
+
+def _graph_labels(stem: str, graphs: int, measured: bool, notes: list[str]) -> np.ndarray | None:
+    classes, numbers = (f"{stem}_graph_{part}.txt" for part in ("labels", "attributes"))
+    if os.path.exists(numbers) and (measured or not os.path.exists(classes)):
+        table = _table(numbers, rows=graphs)
+        if table.body.width > 1:
+            notes.append(f"{numbers}: took the first of {table.body.width} columns for the labels.")
+        return _labels(table)
+    return _labels(_table(classes, width=1, rows=graphs)) if os.path.exists(classes) else None
 
 
 def _labels(table: Table) -> np.ndarray:
@@ -56,19 +77,19 @@ def _labels(table: Table) -> np.ndarray:
     return np.array(words)
 
 
-def _features(stem: str, nodes: int) -> tuple[np.ndarray, list[str]]:
-    columns, names = [np.empty((nodes, 0))], []
-    if os.path.exists(path := f"{stem}_node_labels.txt"):
-        for place, column in enumerate(complete_numbers(_table(path, rows=nodes)).T, start=1):
+def _features(stem: str, part: str, rows: int) -> NamedFeatures:
+    columns, names = [np.empty((rows, 0))], []
+    if os.path.exists(path := f"{stem}_{part}_labels.txt"):
+        for place, column in enumerate(complete_numbers(_table(path, rows=rows)).T, start=1):
             values = np.unique(column)
-            remedy = "Put measurements in the node attributes instead."
-            check_memory(24.0 * nodes * len(values), f"The labels in {path}", remedy)
+            remedy = f"Put measurements in the {part} attributes instead."
+            check_memory(24.0 * rows * len(values), f"The labels in {path}", remedy)
             columns.append(column[:, None] == values)
-            names += [f"{NODE_LABEL}{place} = {value:.15g}" for value in values]
-    if os.path.exists(path := f"{stem}_node_attributes.txt"):
-        columns.append(complete_numbers(_table(path, rows=nodes)))
+            names += [f"{part} label {place}{CATEGORY}{value:.15g}" for value in values]
+    if os.path.exists(path := f"{stem}_{part}_attributes.txt"):
+        columns.append(complete_numbers(_table(path, rows=rows)))
         names += [f"attribute {place + 1}" for place in range(columns[-1].shape[1])]
-    return np.hstack(columns), names
+    return NamedFeatures.of(np.hstack(columns), names)
 
 
 def _table(path: str, width: int | None = None, rows: int | None = None) -> Table:
@@ -78,7 +99,7 @@ def _table(path: str, width: int | None = None, rows: int | None = None) -> Tabl
         raise table.error(0, f"{body.width} values, where this file has {width}. Correct it.")
     if rows not in (None, body.rows):
         raise InputError(
-            f"{path} has {body.rows:,} lines, and the graph indicator calls for {rows:,}. "
+            f"{path} has {body.rows:,} lines, and the set calls for {rows:,}. "
             "Give one line for each, with no header."
         )
     return table

@@ -11,7 +11,7 @@ from torch.nn.functional import linear
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
-from crispgraph.graph.adjacency import as_numpy
+from crispgraph.graph.adjacency import as_numpy, listed_rows
 from crispgraph.graph.graph import Graph
 from crispgraph.nn.layers.base import batch_last, check_signal
 from crispgraph.nn.layers.power import incoming
@@ -136,13 +136,10 @@ def arrange_edges(graph: Graph, edge_index: ArrayLike, features: Tensor) -> Tens
 
     An edge listed in one direction only has the same features in both. Repeats are averaged.
     """
-    sources, targets = as_numpy(edge_index).astype(np.int64)
-    listed, row = np.unique(sources * graph.n_nodes + targets, return_inverse=True)
-    ends = graph.edge_index
-    forward, backward = ends[0] * graph.n_nodes + ends[1], ends[1] * graph.n_nodes + ends[0]
-    wanted = np.where(np.isin(forward, listed), forward, backward)
-    if len(features) != len(sources) or not np.isin(wanted, listed).all():
-        raise InputError("Give a row of features for each listed edge, and list all the graph's.")
-    rows = torch.from_numpy(row).to(features.device)
-    sums = features.new_zeros(len(listed), features.shape[1]).index_add(0, rows, features)
-    return (sums / rows.bincount()[:, None])[listed.searchsorted(wanted)]
+    numbers, wanted = listed_rows(graph.edge_index, as_numpy(edge_index), graph.n_nodes)
+    if len(features) != len(numbers):
+        raise InputError("Give a row of features for each listed edge.")
+    rows = torch.from_numpy(numbers).to(features.device)
+    counts = rows.bincount()[:, None]
+    sums = features.new_zeros(len(counts), features.shape[1]).index_add(0, rows, features)
+    return (sums / counts)[wanted]
