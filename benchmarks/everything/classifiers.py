@@ -61,12 +61,13 @@ def nodes(graph, features, labels, validation, epochs):
             ours=lambda m=model: m.fit(cg.Graph(graph.adjacency), features, labels, validation),
             peers={"PyG's GCN": lambda: peer().fit(labels, rows, epochs)},
         )
-    model = cg.NodeClassifier("gcn", epochs=2).fit(graph, features, labels, validation)
-    yield case(
-        "`NodeClassifier.predict`, gcn",
-        ours=lambda: model.predict(cg.Graph(graph.adjacency), features),
-        peers={"PyG's GCN": torch.no_grad()(lambda: peer().eval()().argmax(dim=1))},
-    )
+    for name in ("auto", "gcn"):
+        model = cg.NodeClassifier(name, epochs=epochs).fit(graph, features, labels, validation)
+        yield case(
+            f"`NodeClassifier.predict`, {name}",
+            ours=lambda m=model: m.predict(cg.Graph(graph.adjacency), features),
+            peers={"PyG's GCN": torch.no_grad()(lambda: peer().eval()().argmax(dim=1))},
+        )
 
 
 def whole_graphs(graphs, features, labels):
@@ -92,11 +93,13 @@ def whole_graphs(graphs, features, labels):
         batch = Batch.from_data_list(data)
         return sum(scores(network, batch) for network in networks).argmax(dim=1)
 
-    model = cg.GraphClassifier(epochs=GRAPH_EPOCHS).fit(graphs[:50], features[:50], labels[:50])
+    model = cg.GraphClassifier(epochs=GRAPH_EPOCHS)
     case = partial(Case, size=len(graphs), unit="graphs")
     job, ours = "`GraphClassifier.fit`", partial(model.fit, graphs, features, labels)
     yield case(f"{job}, {GRAPH_EPOCHS} epochs", ours=ours, peers={"PyG's GIN": fit})
-    ours = partial(model.predict, graphs, features)
+    # So few epochs would leave the default a linear model, which does less than the peer.
+    networks_only = cg.GraphClassifier("powers", epochs=1).fit(graphs, features, labels)
+    ours = partial(networks_only.predict, graphs, features)
     yield case("`GraphClassifier.predict`", ours=ours, peers={"PyG's GIN": predict})
 
 

@@ -90,10 +90,28 @@ def test_a_tu_folder_may_lack_some_node_labels(data, tmp_path):
         run("spectrum", tmp_path / "all")
 
 
-def test_measurements_are_refused(data, tmp_path):
-    labels = write(tmp_path / "l.csv", [(id, f"{np.sin(n):.3f}") for n, id in enumerate(TRUTH)])
-    with pytest.raises(InputError, match="measurements"):
-        run("train", data, "--labels", labels, "-o", tmp_path / "model")
+@pytest.mark.parametrize(("step", "options"), [(0.123, []), (1, ["--regress"])])
+def test_measurements_train_a_regressor(tmp_path, step, options):
+    values = {str(n): round(step * (n % 17) - 1, 3) for n in range(60)}
+    edges = write(tmp_path / "edges.csv", [(n, n + 1) for n in range(59)])
+    features = ["--features", write(tmp_path / "f.csv", [(n, n % 17) for n in range(60)])]
+    rows = [(id, value, "train" if int(id) < 45 else "test") for id, value in values.items()]
+    labels, model = ["--labels", write(tmp_path / "l.csv", rows)], tmp_path / "model"
+    result = run("train", edges, *features, *labels, *options, "-o", model)
+    assert (result["kind"], result["taught"], result["tested"]) == ("node regressor", 45, 15)
+    assert result["validation_r2"] >= result["baselines"]["features"] > 0.99
+    assert run("evaluate", model, edges, *features, *labels)["rmse"] == result["rmse"]
+    for _ in range(2):
+        found = run("predict", model, edges, *features, "-o", tmp_path / "out.csv")
+    assert {row["id"]: row["value"] for row in found} == pytest.approx(values, abs=step / 2)
+
+
+def test_train_prints_the_baselines_also_for_a_named_network(tmp_path):
+    edges = write(tmp_path / "edges.csv", [(n, n + 2) for n in range(38)])
+    labels = write(tmp_path / "l.csv", [(n, "ab"[n % 2]) for n in range(40)])
+    words = ["train", edges, "--labels", labels, "--architecture", "gcn", "-o", tmp_path / "m"]
+    printed = CliRunner().invoke(app, ["graph", *map(str, words)]).stdout
+    assert "commonest class 50.0%, graph alone 100.0%, degrees alone" in printed
 
 
 def test_spectrum(tmp_path):

@@ -44,7 +44,7 @@ def test_nodes_are_learned_saved_and_predicted_on_another_graph(architecture, tm
 def test_the_default_copes_where_the_graph_says_nothing():
     graph, features = communities(inside=0.08, between=0.08, signal=2.5)
     model = cg.NodeClassifier(epochs=80).fit(graph, features, KNOWN)
-    assert model.architecture_ == "powers"
+    assert model.baselines_["features"] > 0.9 > model.baselines_["graph"]
     assert model.score(graph, features, TRUTH) > 0.9
 
 
@@ -107,11 +107,12 @@ def test_graphs_are_learned_saved_and_predicted_alone_or_together(architecture, 
     ("mistake", "message"),
     [
         (lambda g, x: cg.NodeClassifier().fit(g, x[1:], KNOWN), "120 nodes"),
-        (lambda g, x: cg.NodeClassifier().fit(g, x * np.nan, KNOWN), "node 0"),
+        (lambda g, x: cg.NodeClassifier().fit(g, x * np.nan, KNOWN), "is missing"),
+        (lambda g, x: cg.NodeClassifier().fit(g, x * np.inf, KNOWN), "node 0"),
         (lambda g, x: cg.NodeClassifier().fit(g, x, KNOWN[1:]), "one label"),
         (lambda g, x: cg.NodeClassifier().fit(g, x, 2 * TRUTH - 1), "−1 means unknown"),
         (lambda g, x: cg.NodeClassifier().fit(g, x, KNOWN, [1]), "has a label"),
-        (lambda g, x: cg.NodeClassifier().fit(g, x, KNOWN, TRUTH == 1), "Every example of 1"),
+        (lambda g, x: cg.NodeClassifier().fit(g, x, KNOWN, TRUTH == 1), "fewer than two"),
         (lambda g, x: cg.NodeClassifier("gat").fit(g, x, KNOWN), "chebnet"),
         (lambda g, x: cg.NodeClassifier().fit(g, x, x[:, 0]), "measurements"),
         (lambda g, x: cg.NodeClassifier(random_state=-1).fit(g, x, KNOWN), "random_state must"),

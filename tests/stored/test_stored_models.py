@@ -51,6 +51,16 @@ def test_graph_classifier(folder, stored):
     np.testing.assert_allclose(found, stored["graphs"], atol=1e-4)
 
 
+@pytest.mark.parametrize("name", ["node-regressor", "graph-regressor", "graph-regressor-network"])
+def test_regressors(name):
+    folder = FORMATS[1]
+    with np.load(folder / "regressors-expected.npz") as stored:
+        inputs = cg.Graph(stored["adjacency"], edge_features=stored["edges"]), stored["features"]
+        inputs = inputs if name.startswith("node") else [[part] for part in inputs]
+        found = cg.load(folder / f"{name}.safetensors").predict(*inputs)
+        np.testing.assert_allclose(found, stored[name], atol=1e-3)
+
+
 @pytest.mark.parametrize("architecture", ["diffusion", "monet", "geodesic"])
 def test_shape_matcher(architecture):
     folder = FORMATS[0]

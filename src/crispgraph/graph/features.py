@@ -13,8 +13,7 @@ from crispgraph.core.memory import check_memory
 CATEGORY = " = "
 """Stands between a column's name and a value, in the name of a one-hot column."""
 FEW_CATEGORIES, MOST_CATEGORIES = 20, 1000
-_TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
-_GAPS = {"", "na", "n/a", "nan", "null", "?"}
+_TRUTHS = {"yes": "true", "no": "false"}
 
 
 class NamedFeatures(np.ndarray):
@@ -95,7 +94,7 @@ def with_categories(features: Any) -> Any:
     table, texts = encoded(columns)
     if texts:
         raise InputError(f"The column {texts[0]!r} holds text, not a few categories. Drop it.")
-    if names_of(features) is None and table.shape[1] == len(columns):
+    if names_of(features) is None and not any(map(category_of, table.names or ())):
         table.names = None
     return table
 
@@ -109,7 +108,7 @@ def category_of(name: str) -> str | None:
 def encoded(
     columns: Sequence[tuple[str, np.ndarray | list[str]]],
 ) -> tuple[NamedFeatures, list[str]]:
-    """Numbers, true and false as 1 and 0, and categories one-hot; and the names of free texts.
+    """Numbers as they are, and categories one-hot; and the names of any columns of free text.
 
     An empty word belongs to no category, and letter case does not count.
 
@@ -118,12 +117,11 @@ def encoded(
     """
     blocks, names, texts = [np.empty((len(columns[0][1]), 0))], [], []
     for name, column in columns:
-        words = [] if isinstance(column, np.ndarray) else list(map(_one_spelling, column))
-        if set(words) - _GAPS <= _TRUTHS.keys():
-            numbers = np.array([_TRUTHS.get(word, np.nan) for word in words] or column)
-            blocks.append(numbers[:, None])
+        if isinstance(column, np.ndarray):
+            blocks.append(column[:, None])
             names.append(name)
             continue
+        words = list(map(one_spelling, column))
         values, filled = sorted(set(words) - {""}), len(words) - words.count("")
         if len(values) > min(max(FEW_CATEGORIES, filled // 2), MOST_CATEGORIES):
             texts.append(name)
@@ -138,7 +136,7 @@ def encoded(
 
 
 @lru_cache(maxsize=4096)
-def _one_spelling(word: str) -> str:
-    """Capitals count only in single letters, as in A and a."""
+def one_spelling(word: str) -> str:
+    """Yes is true. Capitals count only in single letters, as in A and a."""
     word = unicodedata.normalize("NFKC", word).strip()
-    return word.casefold() if len(word) > 1 else word
+    return _TRUTHS.get(word.casefold(), word.casefold()) if len(word) > 1 else word

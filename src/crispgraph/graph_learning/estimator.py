@@ -115,6 +115,7 @@ class Estimator(BaseEstimator):
 
     def _choose(self, contest: LinearContest | None, networks: Mapping[str, Result]) -> None:
         """Settle `architecture_` and the scores. With nothing held out, a network is trusted."""
+        self.baselines_ = contest.baseline_scores() if contest else {}
         results = (contest.results if contest else {}) | dict(networks)
         if self.architecture != AUTO:
             if self.architecture not in results:
@@ -123,9 +124,11 @@ class Estimator(BaseEstimator):
         elif networks and not (contest and len(contest.checked)):
             self.architecture_ = next(iter(networks))
         else:
-            self.architecture_ = min(results, key=lambda name: results[name].loss)
+            # The loss is the finer measure, but what scores below a baseline is never kept.
+            least = max((s for name, s in self.baselines_.items() if name in results), default=0)
+            kept = [name for name, (_, score) in results.items() if score is None or score >= least]
+            self.architecture_ = min(kept, key=lambda name: results[name].loss)
         self.validation_score_ = results[self.architecture_].score
-        self.baselines_ = contest.baseline_scores() if contest else {}
 
     def _check_width(self, columns: int) -> None:
         if columns != self.n_features_in_:

@@ -77,7 +77,8 @@ def test_a_row_that_looks_like_a_header_is_kept(read):
 
 
 def test_text_columns_are_left_out_with_a_note(read):
-    data = read(edges="1,2\n", features="id,remark,age\n1,,30\n2,new,40\n")
+    rows = "".join(f"{node},seen on day {node},30\n" for node in range(1, 30))
+    data = read(edges="1,2\n", features="id,remark,age\n0,,30\n" + rows)
     assert data.feature_names == ["age"]
     assert "'remark'" in data.notes[0]
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.graphs.data import NodeData
-from crispgraph.formats.graphs.labels import columns_holding, is_minus_one_a_value
+from crispgraph.formats.graphs.labels import is_minus_one_a_value
+from crispgraph.formats.graphs.leaks import columns_holding
 from crispgraph.formats.graphs.node_tables import NodeTable
 from crispgraph.formats.graphs.tables import EdgeTable
 from crispgraph.formats.words import word_key
@@ -73,15 +74,21 @@ def _without_labels(
     labelled: NodeTable,
     notes: list[str],
 ) -> NamedFeatures | None:
-    if not (columns := columns_holding(features, labels.tolist(), labelled.label_name)):
+    def listed(columns: list[int]) -> str:
+        names = features.names
+        own = (
+            repr(category_of(names[c]) or names[c]) if names else f"feature {c + 1}"
+            for c in columns
+        )
+        return f"{described.table.source}: {', '.join(dict.fromkeys(own))}"
+
+    columns, doubtful = columns_holding(features, labels.tolist(), labelled.label_name)
+    if doubtful:
+        notes.append(f"{listed(doubtful)} tells the labels exactly. Remove it if it is their copy.")
+    if not columns:
         return features
-    names = dict.fromkeys(
-        repr(category_of(own[c]) or own[c]) if (own := features.names) else f"feature {c + 1}"
-        for c in columns
-    )
     notes.append(
-        f"{described.table.source}: {', '.join(names)} holds the labels of "
-        f"{labelled.table.source}, so it is not learned from."
+        f"{listed(columns)} holds the labels of {labelled.table.source}, so it is not learned from."
     )
     return features.without(columns) if len(columns) < features.shape[1] else None
 

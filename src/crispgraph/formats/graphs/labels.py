@@ -1,24 +1,15 @@
-"""A column of nodes' labels: which of them are unknown, and which features only repeat them."""
+"""A column of nodes' labels, and which of them are unknown."""
 
-import math
-from collections.abc import Collection, Iterable, Sequence
-
-import numpy as np
+from collections.abc import Collection, Iterable
 
 from crispgraph.formats.files import read_text, split_name
 from crispgraph.formats.tables.columns import words_in
 from crispgraph.formats.tables.numbers import MISSING, to_number
 from crispgraph.formats.tables.table import Table
-from crispgraph.formats.words import word_key
-from crispgraph.graph.features import CATEGORY, NamedFeatures, category_of
-from crispgraph.skeleton.body.layout import name_key
 
 # "None" and "Na" may well be classes.
 _UNLABELLED = MISSING - {"none", "na"}
 _REGIONS = {"EU", "SA", "AS", "AF", "OC", "AN", "APAC", "EMEA", "LATAM", "MEA", "MENA", "ANZ"}
-# The odds against chance, for each column, from which a feature is taken for the labels.
-ODDS_IF_EQUAL, ODDS_IF_RECODED = 10, 1000
-LEAST_FILLED = 0.8
 
 
 def labels_in(table: Table, column: int, notes: list[str]) -> list[str | None]:
@@ -64,48 +55,3 @@ def _is_na_a_class(path: str, others: Collection[str], has_other_mark: bool) -> 
     if f'"{min(codes)}"' in text:
         return False
     return True if has_other_mark or 2 * len(regions) > len(others) else None
-
-
-def columns_holding(
-    features: NamedFeatures, labels: Sequence[str | None], name: str | None
-) -> list[int]:
-    """Those from a column that has the labels' name, their values, or one for each class."""
-    sources: dict[str | int, list[int]] = {}
-    for column, own in enumerate(features.names or [""] * features.shape[1]):
-        sources.setdefault(category_of(own) or column, []).append(column)
-    groups, names = list(sources.values()), features.names
-    keys = [name_key(category_of(names[g[0]]) or names[g[0]]) if names else "" for g in groups]
-    named = [index for index, key in enumerate(keys) if name and key == name_key(name) != ""]
-    found = {*named, *_repeating(features, groups, labels)}
-    return sorted(column for index in found for column in groups[index])
-
-
-def _repeating(
-    features: NamedFeatures, groups: list[list[int]], labels: Sequence[str | None]
-) -> list[int]:
-    """Each group is a column of numbers, or the one-hot columns of some categories."""
-    rows = [row for row, label in enumerate(labels) if label is not None]
-    classes, codes, sizes = np.unique(
-        [labels[row] or "" for row in rows], return_inverse=True, return_counts=True
-    )
-    if len(classes) < 2:
-        return []
-    table = np.asarray(features)[rows]
-    values = table[:, [group[0] for group in groups]]
-    expected = np.tile(np.array(list(map(to_number, classes)), float)[:, None], len(groups))
-    for index, group in enumerate(groups):
-        if features.names and category_of(features.names[group[0]]):
-            flags = table[:, group]
-            values[:, index] = np.where(flags.any(axis=1), flags.argmax(axis=1), np.nan)
-            places = {features.names[c].partition(CATEGORY)[2]: n for n, c in enumerate(group)}
-            expected[:, index] = [places.get(word_key(label), np.nan) for label in classes]
-    of_class = np.fmax.reduceat(values[codes.argsort()], sizes.cumsum() - sizes)
-    agrees = values == of_class[codes]
-    follows = (agrees | np.isnan(values)).all(axis=0) & (agrees.mean(axis=0) >= LEAST_FILLED)
-    is_equal = (expected == of_class).all(axis=0)
-    is_recoded = (np.diff(np.sort(of_class, axis=0), axis=0) > 0).all(axis=0)
-    # A few labels can match a column by chance: one in as many as there are ways to deal them.
-    odds = math.lgamma(len(rows) + 1) - sum(map(math.lgamma, sizes + 1)) - math.log(len(follows))
-    is_equal &= odds >= math.log(ODDS_IF_EQUAL)
-    is_recoded &= odds - math.lgamma(len(classes) + 1) >= math.log(ODDS_IF_RECODED)
-    return np.flatnonzero(follows & (is_equal | is_recoded)).tolist()
