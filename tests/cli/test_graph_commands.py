@@ -92,9 +92,9 @@ def test_a_tu_folder_may_lack_some_node_labels(data, tmp_path):
 
 @pytest.mark.parametrize(("step", "options"), [(0.123, []), (1, ["--regress"])])
 def test_measurements_train_a_regressor(tmp_path, step, options):
-    values = {str(n): round(step * (n % 17) - 1, 3) for n in range(60)}
+    values = {str(n): round(step * (n % 23) - 1, 3) for n in range(60)}
     edges = write(tmp_path / "edges.csv", [(n, n + 1) for n in range(59)])
-    features = ["--features", write(tmp_path / "f.csv", [(n, n % 17) for n in range(60)])]
+    features = ["--features", write(tmp_path / "f.csv", [(n, n % 23) for n in range(60)])]
     rows = [(id, value, "train" if int(id) < 45 else "test") for id, value in values.items()]
     labels, model = ["--labels", write(tmp_path / "l.csv", rows)], tmp_path / "model"
     result = run("train", edges, *features, *labels, *options, "-o", model)

@@ -71,8 +71,8 @@ def test_a_directed_model_is_saved_whole(architecture, tmp_path):
 
 
 def test_validation_labels_never_train_a_baseline():
-    labels, validation = (NUMBERS[:, 0] > 0).astype(int), np.arange(50)
-    flipped = np.where(np.arange(150) < 50, 1 - labels, labels)
+    labels, validation = (NUMBERS[:, 0] > 0).astype(int), np.arange(80)
+    flipped = np.where(np.arange(150) < 80, 1 - labels, labels)
     first, second = (
         cg.NodeClassifier("features").fit(RING, NUMBERS, own, validation)
         for own in (labels, flipped)

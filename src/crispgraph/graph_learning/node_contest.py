@@ -6,7 +6,7 @@ import numpy as np
 
 from crispgraph.graph.graph import Graph
 from crispgraph.graph_learning.contest import LinearContest
-from crispgraph.graph_learning.linear import LINEAR, SpreadFit
+from crispgraph.graph_learning.linear import LINEAR, Fit, RidgeFit, SpreadFit
 from crispgraph.graph_learning.node_views import SPREAD, TAUGHT, NodeViews, step_of
 from crispgraph.graph_learning.ridge import SAMPLE, Evidence
 from crispgraph.graph_learning.targets import Split, Targets
@@ -16,7 +16,8 @@ BASELINES = ("features", "graph", "degrees", "structure")
 # The correlation of the beliefs at an edge's two ends, from which neighbours count as alike.
 ALIKE = 0.5
 NARROW = 24
-FEWEST_TO_JUDGE, FEWEST_FOR_POWERS = 12, 200
+# Of labels. With fewer, the more flexible model overfits, and too few are held out to show it.
+FEWEST_TO_JUDGE, FEWEST_FOR_CURVES, FEWEST_FOR_POWERS = 12, 80, 200
 # Nodes times the sample: a walk from each sampled node may reach them all.
 MOST_WALK_ENTRIES, SMALLEST_SAMPLE = 10**8, 100
 
@@ -31,7 +32,7 @@ def node_contest(
     degrees, features, mixed = ["degrees", "degree leaves"], [], []
     if views.features is not None:
         features = ["features"]
-        if isinstance(views.features, np.ndarray):
+        if isinstance(views.features, np.ndarray) and len(split.taught) >= FEWEST_FOR_CURVES:
             features += ["feature leaves"] + ["feature pairs"] * (views.features.shape[1] <= NARROW)
         two_steps = [first + second for first in ways for second in ways]
         mixed = ["features" + walk for walk in (*ways, *two_steps, 2 * ":near")]
@@ -47,8 +48,11 @@ def node_contest(
     sample = _sample(graph, split.taught, random)
     evidence = Evidence({name: views[name] for name in names}, targets.matrix, sample)
     are_few = len(sample) == len(split.taught)
-    spread = SpreadFit(SPREAD, cast(SpreadView, views[SPREAD]), targets, split, are_few)
-    return LinearContest(evidence, baselines, targets, [split], {"graph": spread})
+    spread = cast(SpreadView, views[SPREAD])
+    rivals: dict[str, Fit] = {"graph": SpreadFit(SPREAD, spread, targets, split, are_few)}
+    if len(features) > 1:
+        rivals["features"] = RidgeFit(evidence, features[:1], targets, split, sift=True)
+    return LinearContest(evidence, baselines, targets, [split], rivals)
 
 
 def _sample(graph: Graph, taught: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.graphs.data import NodeData
-from crispgraph.formats.graphs.labels import is_minus_one_a_value
+from crispgraph.formats.graphs.labels import has_fractions_or_negatives
 from crispgraph.formats.graphs.leaks import columns_holding
 from crispgraph.formats.graphs.node_tables import NodeTable
 from crispgraph.formats.graphs.tables import EdgeTable
@@ -35,6 +35,8 @@ def joined(
             f"node {stranger!r} is not in {described.table.source}. "
             "Add its row there, or correct the id.",
         )
+    if labelled and labelled.labels:
+        measured = measured or has_fractions_or_negatives(labelled.labels)
     labels, splits = _labels(labelled, described, number, measured, notes)
     ids = list(number)
     notes += _lookalikes("ids", ids) + _lookalikes("labels", filter(None, labels))
@@ -62,7 +64,7 @@ def joined(
         values[[number[id] for id in described.ids]] = described.features
         features = NamedFeatures.of(values, described.features.names, graph.ids)
         if labelled and labelled.labels:
-            features = _without_labels(features, labels, described, labelled, notes)
+            features = _without_labels(features, labels, described, labelled, measured, notes)
     names = None if features is None else features.names
     return NodeData(graph, ids, features, names, labels, splits, notes)
 
@@ -72,6 +74,7 @@ def _without_labels(
     labels: np.ndarray,
     described: NodeTable,
     labelled: NodeTable,
+    measured: bool,
     notes: list[str],
 ) -> NamedFeatures | None:
     def listed(columns: list[int]) -> str:
@@ -82,7 +85,7 @@ def _without_labels(
         )
         return f"{described.table.source}: {', '.join(dict.fromkeys(own))}"
 
-    columns, doubtful = columns_holding(features, labels.tolist(), labelled.label_name)
+    columns, doubtful = columns_holding(features, labels.tolist(), labelled.label_name, measured)
     if doubtful:
         notes.append(f"{listed(doubtful)} tells the labels exactly. Remove it if it is their copy.")
     if not columns:
@@ -134,7 +137,6 @@ def _labels(
             raise labelled.table.error(strangers[0], complaint)
         for row in strangers:
             number.setdefault(labelled.ids[row], len(number))
-        measured = measured or is_minus_one_a_value(words[row] for row in rows)
         if "-1" in words and not measured:
             notes.append(f"{source}: the label -1 means unknown. Rename it if it is a class.")
 

@@ -37,10 +37,10 @@ def labels_in(table: Table, column: int, notes: list[str]) -> list[str | None]:
     return [None if word in unknown else word for word in words]
 
 
-def is_minus_one_a_value(labels: Iterable[str | None]) -> bool:
-    """It is one among fractions or other negative numbers; among counts and classes, unknown."""
+def has_fractions_or_negatives(labels: Iterable[str | None]) -> bool:
+    """Whether there are such numbers besides −1, which among counts and classes means unknown."""
     numbers = [to_number(label) for label in set(labels) - {"-1"} if label]
-    return None not in numbers and any(n < 0 or n % 1 for n in numbers if n is not None)
+    return any(number < 0 or number % 1 > 0 for number in numbers if number is not None)
 
 
 def _is_na_a_class(path: str, others: Collection[str], has_other_mark: bool) -> bool | None:

@@ -15,11 +15,12 @@ LEAST_FILLED = 0.8
 
 
 def columns_holding(
-    features: NamedFeatures, labels: Sequence[str | None], name: str | None
+    features: NamedFeatures, labels: Sequence[str | None], name: str | None, measured: bool
 ) -> tuple[list[int], list[int]]:
     """Those that have the labels' name, their values, or one number for each of their classes.
 
-    Then the doubtful: categories that tell the classes in other words, as a true feature may.
+    Then the doubtful: those that settle the labels as a true feature may, being categories in
+    other words, or numbers of which `measured` labels are a function.
     """
     names = features.names or [""] * features.shape[1]
     sources: dict[str | int, list[int]] = {}
@@ -31,7 +32,7 @@ def columns_holding(
     for group, is_equal, is_recoded in zip(groups, equal, recoded, strict=True):
         category = category_of(names[group[0]])
         is_named = name and name_key(category or names[group[0]]) == name_key(name) != ""
-        if is_named or is_equal or (is_recoded and not category):
+        if is_named or is_equal or (is_recoded and not category and not measured):
             sure += group
         elif is_recoded:
             doubtful += group
