@@ -18,6 +18,7 @@ WRITERS = {
     "g.csv": lambda graph, path: nx.write_edgelist(graph, path, delimiter=","),
     "g.tsv.gz": nx.write_weighted_edgelist,
     "g.mtx": lambda graph, path: mmwrite(path, nx.to_scipy_sparse_array(graph)),
+    "dense.mtx": lambda graph, path: mmwrite(path, nx.to_numpy_array(graph)),
 }
 
 

@@ -1,21 +1,16 @@
 """Files of one graph that are not tables: GraphML, Matrix Market and NetworkX's edge list."""
 
 import ast
-import io
 import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
-import numpy as np
-
 from crispgraph.core.errors import InputError
-from crispgraph.core.memory import check_memory
 from crispgraph.formats.files import read_bytes, read_text, reading_as
+from crispgraph.formats.graphs.matrix_market import read_matrix_market
 from crispgraph.formats.graphs.node_tables import NodeTable, nodes_in
-from crispgraph.formats.graphs.records import Records, table_of
+from crispgraph.formats.graphs.records import table_of
 from crispgraph.formats.graphs.tables import EdgeTable, edges_in
-from crispgraph.formats.tables.coding import Coded
-from crispgraph.formats.tables.table import Table
 
 SUFFIXES = (".graphml", ".mtx", ".edgelist")
 _NUMPY_SCALAR = re.compile(r"\bnp\.\w+\(([^()]*)\)")
@@ -27,7 +22,7 @@ def read_graph_file(path: str, notes: list[str]) -> tuple[EdgeTable, NodeTable |
     if name.endswith((".graphml", ".xml")):
         return _read_graphml(path, notes)
     if name.endswith(".mtx"):
-        return _read_matrix_market(path, notes)
+        return read_matrix_market(path, notes)
     if not name.endswith(".parquet") and re.search(
         rb"[\s,;]\{('.*)?\}\s*$", read_bytes(path, 4096)
     ):
@@ -102,24 +97,3 @@ def _edges_of(path: str, records: list[dict[str, str]], notes: list[str]) -> Edg
     if any("weight" in record for record in records):
         records = [record | {"weight": record.get("weight") or "1"} for record in records]
     return edges_in(table_of(path, records, "edge"), (), notes, with_features=True)
-
-
-def _read_matrix_market(path: str, notes: list[str]) -> tuple[EdgeTable, NodeTable]:
-    from scipy.io import mmread  # slow to import
-    from scipy.sparse import coo_array
-
-    with reading_as(path, "Matrix Market"):
-        matrix = coo_array(mmread(io.BytesIO(read_bytes(path) + b"\n")))
-    count, weights = matrix.shape[0], matrix.data
-    if count != matrix.shape[1] or np.iscomplexobj(weights) or not np.isfinite(weights).all():
-        raise InputError(
-            f"{path} is a {matrix.dtype} matrix of shape {matrix.shape}. Give an adjacency, which "
-            "is square, real and finite."
-        )
-    check_memory(300.0 * count, f"The {count:,} nodes of {path}", "Correct its size.")
-    ids = list(map(str, range(count)))
-    notes.append(f"{path}: the nodes' ids are 0 to {count - 1}, as in SciPy.")
-    table = Table(path, None, Records(path, "entry", [], len(weights), 0))
-    ends = Coded(ids, matrix.row), Coded(ids, matrix.col)
-    edges = EdgeTable(table, *ends, weights.astype(float), directed=True)
-    return edges, NodeTable(table, ids)
