@@ -1,5 +1,6 @@
 """Features that remember the file they came from, and categories as one-hot columns."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from functools import lru_cache
@@ -137,6 +138,6 @@ def encoded(
 
 @lru_cache(maxsize=4096)
 def one_spelling(word: str) -> str:
-    """Yes is true. Capitals count only in single letters, as in A and a."""
-    word = unicodedata.normalize("NFKC", word).strip()
+    """Yes is true, and a final full stop is dropped. Capitals count only in single letters."""
+    word = re.sub(r"(?<=\w)\.$", "", unicodedata.normalize("NFKC", word).strip())
     return _TRUTHS.get(word.casefold(), word.casefold()) if len(word) > 1 else word

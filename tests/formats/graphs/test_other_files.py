@@ -94,7 +94,7 @@ def test_further_columns_describe_the_edges(read):
 
 
 def test_categories_truths_and_gaps(read):
-    data = read(features="id,age,land,wed\n0,30,UK,TRUE\n1,,uk,no\n2,50,,Yes\n3,60,FR,\n")
+    data = read(features="id,age,land,wed\n0,30,UK,TRUE\n1,,uk.,no\n2,50,,Yes\n3,60,FR,\n")
     assert data.feature_names == ["age", "land = fr", "land = uk", "wed = false", "wed = true"]
     expected = [[30, 0, 1, 0, 1], [np.nan, 0, 1, 1, 0], [50, 0, 0, 0, 1], [60, 1, 0, 0, 0]]
     assert_array_equal(data.features, expected)
