@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from crispgraph.graph.coarsening import coarsen
     from crispgraph.graph.graph import Graph
     from crispgraph.graph_learning.graph_classifier import GraphClassifier
+    from crispgraph.graph_learning.graph_regressor import GraphRegressor
     from crispgraph.graph_learning.node_classifier import NodeClassifier
+    from crispgraph.graph_learning.node_regressor import NodeRegressor
     from crispgraph.loading import load
     from crispgraph.mesh.mesh import Mesh
     from crispgraph.shapes.matcher import ShapeMatcher
@@ -34,11 +36,13 @@ __all__ = [
     "Graph",
     "GraphBatch",
     "GraphClassifier",
+    "GraphRegressor",
     "InputError",
     "Layout",
     "MatrixCompleter",
     "Mesh",
     "NodeClassifier",
+    "NodeRegressor",
     "Recipe",
     "Recognizer",
     "ShapeMatcher",
@@ -66,11 +70,13 @@ __getattr__ = lazy_attributes(
         "Graph": "graph.graph",
         "GraphBatch": "graph.batch",
         "GraphClassifier": "graph_learning.graph_classifier",
+        "GraphRegressor": "graph_learning.graph_regressor",
         "InputError": "core.errors",
         "Layout": "skeleton.body.layout",
         "MatrixCompleter": "completion.completer",
         "Mesh": "mesh.mesh",
         "NodeClassifier": "graph_learning.node_classifier",
+        "NodeRegressor": "graph_learning.node_regressor",
         "RECIPES": "skeleton.learning.recipes",
         "Recipe": "skeleton.learning.recipes",
         "Recognizer": "skeleton.recognizer",

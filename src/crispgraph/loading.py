@@ -12,6 +12,8 @@ _CLASSES = {
     "skeleton": "skeleton.recognizer:Recognizer",
     "node classifier": "graph_learning.node_classifier:NodeClassifier",
     "graph classifier": "graph_learning.graph_classifier:GraphClassifier",
+    "node regressor": "graph_learning.node_regressor:NodeRegressor",
+    "graph regressor": "graph_learning.graph_regressor:GraphRegressor",
     "shape matcher": "shapes.matcher:ShapeMatcher",
     "matrix completer": "completion.completer:MatrixCompleter",
 }

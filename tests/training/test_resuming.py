@@ -49,7 +49,7 @@ def skeletons(name, **changes):
         (*skeletons("tiny", epochs=12), [3, 7]),
         (*skeletons("paper", epochs=8), [6, 8]),
         (*skeletons("paper", epochs=3, batch_size=7), [5, 7]),
-        (cg.NodeClassifier(epochs=5), NODES, [3, 6]),
+        (cg.NodeClassifier("diffusion", epochs=8), NODES, [3, 6]),
         (cg.GraphClassifier(epochs=2), (GRAPHS, None, [0, 1] * 45), [2, 4]),
     ],
 )

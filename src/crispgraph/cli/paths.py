@@ -17,6 +17,8 @@ COMMANDS = {
     "skeleton": "crispgraph predict",
     "node classifier": "crispgraph graph",
     "graph classifier": "crispgraph graph",
+    "node regressor": "crispgraph graph",
+    "graph regressor": "crispgraph graph",
     "shape matcher": "crispgraph mesh",
     "matrix completer": "crispgraph complete",
 }

@@ -53,6 +53,7 @@ MESH = FileKind(
 
 _SHARES = rb'confidence,(\w+,)*"?p\('
 CLASSES = FileKind("a table of predicted classes", rb"(path|id),label," + _SHARES)
+VALUES = FileKind("a table of predicted values", rb"id,predicted value\r?\n")
 SCORED_CLIPS = FileKind(
     "a table of scored clips", rb"path,subject,label,predicted,correct," + _SHARES
 )

@@ -1,5 +1,6 @@
 """Opening files, within the limits of size, so that every failure is an `InputError`."""
 
+import gzip
 import os
 import stat
 from collections.abc import Iterator
@@ -35,12 +36,25 @@ def check_size(source: str, size: float) -> None:
 
 def read_bytes(path: str, about: int | None = None) -> bytes:
     """The whole file, or `about` so many bytes from its start, in whole lines."""
+    if path.lower().endswith(".gz"):
+        return _unpacked(path, about)
     check_file(path)
     try:
         with open(path, "rb", buffering=-1 if about else 0) as file:
             return file.read(about) + file.readline() if about else file.read()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the file.") from error
+
+
+def _unpacked(path: str, about: int | None) -> bytes:
+    with reading_as(path, "gzip"), gzip.open(path) as file:
+        if about:
+            return file.read(about) + file.readline(MAX_FILE_BYTES)
+        blocks = []
+        while block := file.read(1 << 20):
+            blocks.append(block)
+            check_size(path, file.tell())
+        return b"".join(blocks)
 
 
 def read_text(path: str, about: int | None = None) -> str:

@@ -53,23 +53,29 @@ def encode(labels: list[Any]) -> tuple[np.ndarray, np.ndarray]:
     return np.array(classes), np.array([position.get(label, UNKNOWN) for label in labels])
 
 
-def _refuse_measurements(labels: list[Any]) -> None:
+def look_measured(labels: Iterable[Any]) -> bool:
     counts = Counter(label for label in labels if label is not None)
-    numbers = {label: value for label in counts if (value := _as_number(label)) is not None}
+    numbers = {label: value for label in counts if (value := as_number(label)) is not None}
     # A column of measurements may hold a few remarks, such as "<0.1".
-    if len(numbers) < 0.8 * len(counts):
-        return
-    if _are_measured(np.array([*numbers.values()]), np.array([counts[n] for n in numbers])):
-        first = list(numbers)[:3]
+    if not numbers or len(numbers) < 0.8 * len(counts):
+        return False
+    return _are_measured(np.array([*numbers.values()]), np.array([counts[n] for n in numbers]))
+
+
+def _refuse_measurements(labels: list[Any]) -> None:
+    if look_measured(labels):
+        counts = Counter(label for label in labels if label is not None)
+        numbers = [label for label in counts if as_number(label) is not None]
+        first = numbers[:3]
         raise InputError(
             f"The labels look like measurements, not classes: {len(numbers):,} different numbers "
-            f"among {counts.total():,} labels, such as {', '.join(map(str, first))}. Group them "
-            "into a few ranges, such as low and high. If each is a class, put a word before it, "
-            f"as in 'class {first[0]}'."
+            f"among {counts.total():,} labels, such as {', '.join(map(str, first))}. Use a "
+            "regressor, or group them into ranges, such as low and high. If each is a class, put "
+            f"a word before it, as in 'class {first[0]}'."
         )
 
 
-def _as_number(label: Any) -> float | None:
+def as_number(label: Any) -> float | None:
     text = str(label).replace("−", "-").strip(" %")
     value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.inf
     return value if abs(value) < 2**53 else None
