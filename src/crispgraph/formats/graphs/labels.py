@@ -1,22 +1,15 @@
-"""A column of nodes' labels: which of them are unknown, and which features only repeat them."""
+"""A column of nodes' labels, and which of them are unknown."""
 
-import math
-from collections.abc import Collection, Sequence
-
-import numpy as np
+from collections.abc import Collection, Iterable
 
 from crispgraph.formats.files import read_text, split_name
 from crispgraph.formats.tables.columns import words_in
 from crispgraph.formats.tables.numbers import MISSING, to_number
 from crispgraph.formats.tables.table import Table
-from crispgraph.graph.features import NamedFeatures
-from crispgraph.skeleton.body.layout import name_key
 
 # "None" and "Na" may well be classes.
 _UNLABELLED = MISSING - {"none", "na"}
 _REGIONS = {"EU", "SA", "AS", "AF", "OC", "AN", "APAC", "EMEA", "LATAM", "MEA", "MENA", "ANZ"}
-# The odds against chance, for each column, from which a feature is taken for the labels.
-ODDS_IF_EQUAL, ODDS_IF_RECODED = 10, 1000
 
 
 def labels_in(table: Table, column: int, notes: list[str]) -> list[str | None]:
@@ -39,7 +32,15 @@ def labels_in(table: Table, column: int, notes: list[str]) -> list[str | None]:
             if is_class
             else f"{table.source}: the label NA means unknown. Rename it if it is a class."
         )
+    if any("," in word for word in found.names) and None not in map(to_number, words):
+        table.body.numbers([column])  # refuses 1,234 where that could be a thousand or one
     return [None if word in unknown else word for word in words]
+
+
+def has_fractions_or_negatives(labels: Iterable[str | None]) -> bool:
+    """Whether there are such numbers besides −1, which among counts and classes means unknown."""
+    numbers = [to_number(label) for label in set(labels) - {"-1"} if label]
+    return any(number < 0 or number % 1 > 0 for number in numbers if number is not None)
 
 
 def _is_na_a_class(path: str, others: Collection[str], has_other_mark: bool) -> bool | None:
@@ -54,30 +55,3 @@ def _is_na_a_class(path: str, others: Collection[str], has_other_mark: bool) -> 
     if f'"{min(codes)}"' in text:
         return False
     return True if has_other_mark or 2 * len(regions) > len(others) else None
-
-
-def columns_holding(
-    features: NamedFeatures, labels: Sequence[str | None], name: str | None
-) -> list[int]:
-    """Those that have the labels' name, their values, or one number for each of their classes."""
-    keys = map(name_key, features.names or ())
-    named = [column for column, key in enumerate(keys) if name and key == name_key(name) != ""]
-    rows = [row for row, label in enumerate(labels) if label is not None]
-    classes, firsts, codes, sizes = np.unique(
-        [labels[row] or "" for row in rows],
-        return_index=True,
-        return_inverse=True,
-        return_counts=True,
-    )
-    if len(classes) < 2:
-        return named
-    values = np.asarray(features)[rows]
-    of_class = values[firsts]
-    follows = (values == of_class[codes]).all(axis=0)
-    is_equal = (np.array(list(map(to_number, classes)), float) == of_class.T).all(axis=1)
-    is_recoded = (np.diff(np.sort(of_class, axis=0), axis=0) != 0).all(axis=0)
-    # A few labels can match a column by chance: one in as many as there are ways to deal them.
-    odds = math.lgamma(len(rows) + 1) - sum(map(math.lgamma, sizes + 1)) - math.log(len(follows))
-    is_equal &= odds >= math.log(ODDS_IF_EQUAL)
-    is_recoded &= odds - math.lgamma(len(classes) + 1) >= math.log(ODDS_IF_RECODED)
-    return sorted({*named, *np.flatnonzero(follows & (is_equal | is_recoded)).tolist()})
