@@ -13,9 +13,8 @@ import crispgraph as cg
 from benchmarks.harness import one_thread, percent, print_table, stored
 from benchmarks.live_protocols import whole
 from benchmarks.peers.convolutional import Convolutional
-from benchmarks.protocols import skeletons
+from benchmarks.protocols import CLIPS_ONLY, skeletons
 
-CLIPS_ONLY = replace(cg.RECIPES["default"], spotter_width=0)
 # The same scene in another picture, if the set's own is 4:3. MediaPipe's z is scaled as x is.
 PICTURES = {"as recorded": 1, "16:9": 3 / 4, "9:16": 64 / 27}
 

@@ -14,6 +14,7 @@ import crispgraph as cg
 from benchmarks.harness import one_thread, print_table, stored
 from benchmarks.live_protocols import PROTOCOLS, VALIDATION
 from benchmarks.peers.sliding import sliding_events, window_scores
+from benchmarks.protocols import CLIPS_ONLY
 from crispgraph.skeleton.live.stream import Event
 from crispgraph.skeleton.scoring.detection import seconds_of
 
@@ -27,8 +28,7 @@ def classifier(way, train, seed):
         from benchmarks.peers.dtw import NearestDtw
 
         return NearestDtw().fit(train.clips, train.labels)
-    recipe = replace(cg.RECIPES["default"], spotter_width=0)
-    return cg.SkeletonClassifier(recipe, random_state=seed).fit(train.clips, train.labels)
+    return cg.SkeletonClassifier(CLIPS_ONLY, random_state=seed).fit(train.clips, train.labels)
 
 
 def slid(way, protocol, seed, windows, thresholds):
@@ -63,7 +63,7 @@ def baseline(way, name, seed):
 def streamed(recipe, protocol, seed):
     """With default settings. `windows` is the default recipe without its spotter."""
     if recipe == "windows":
-        recipe = replace(cg.RECIPES["default"], spotter_width=0)
+        recipe = CLIPS_ONLY
     recordings, announced, offline = [], [], []
     for train, own in protocol.tasks(seed):
         model = cg.SkeletonClassifier(recipe, random_state=seed).fit(train)

@@ -11,6 +11,8 @@ import crispgraph as cg
 from crispgraph.skeleton.data.dataset import Dataset
 
 DATA = Path(os.environ.get("CRISPGRAPH_DATA", Path(__file__).parents[2] / "shared" / "data"))
+# The spotter is trained afterwards, and changes no clip's label.
+CLIPS_ONLY = replace(cg.RECIPES["default"], spotter_width=0)
 SBU_FOLDS = [
     "s01s02 s03s04 s05s02 s06s04",
     "s02s03 s02s07 s03s05 s05s03",

@@ -6,7 +6,6 @@ python -m benchmarks.rejection
 import argparse
 import re
 import statistics
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,11 +13,9 @@ from sklearn.metrics import roc_auc_score
 
 import crispgraph as cg
 from benchmarks.harness import one_thread, print_table, stored
-from benchmarks.protocols import PROTOCOLS
+from benchmarks.protocols import CLIPS_ONLY, PROTOCOLS
 from crispgraph.skeleton.data.dataset import Recording
 from crispgraph.skeleton.scoring.evaluation import Evaluation
-
-CLIPS_ONLY = replace(cg.RECIPES["default"], spotter_width=0)
 
 
 def fitted(data, seed):

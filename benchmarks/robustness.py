@@ -10,7 +10,7 @@ import numpy as np
 import crispgraph as cg
 from benchmarks.harness import one_thread, percent, print_table, stored
 from benchmarks.perturbations import AT_TEST_TIME
-from benchmarks.protocols import PROTOCOLS
+from benchmarks.protocols import CLIPS_ONLY, PROTOCOLS
 from crispgraph.skeleton.scoring.metrics import scores
 
 OTHER_UNITS = "other units and up axis, in training too"
@@ -23,7 +23,7 @@ def measure(protocol, seed):
     def per_class(model, clips):
         return scores(test.labels, model.predict(clips).tolist())["balanced_accuracy"]
 
-    model = cg.SkeletonClassifier(random_state=seed).fit(train.clips, train.labels)
+    model = cg.SkeletonClassifier(CLIPS_ONLY, random_state=seed).fit(train.clips, train.labels)
     generator = np.random.default_rng(seed)
     found = {"none": per_class(model, test.clips)}
     for name, change in AT_TEST_TIME.items():
