@@ -104,7 +104,6 @@ def test_frames_in_which_nobody_is_seen_have_no_label(trained):
 def test_the_pieces_of_a_long_recording_leave_no_seam(trained, monkeypatch):
     whole = trained.segment(FRAMES).spans
     monkeypatch.setattr(sightings, "_PIECE", 37)
-    monkeypatch.setattr(sightings, "_PIECES_AT_ONCE", 2)
     assert trained.segment(FRAMES).spans == whole
 
 

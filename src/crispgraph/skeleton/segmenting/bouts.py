@@ -42,6 +42,8 @@ def find_bouts(
     for rows in _unbroken(detector, spotter, frames, seconds):
         own = _proposed(detector, spotter, frames[rows], seconds[rows], name)
         proposals += [s._replace(start=s.start + rows.start, stop=s.stop + rows.start) for s in own]
+    shows_somebody = detector.model.shows_somebody
+    proposals = [one for one in proposals if shows_somebody(frames[one.start : one.stop]).any()]
     if spotter.is_always_on:
         bouts = [Bout(t, start, stop - 1, float(votes[t])) for t, start, stop, votes in proposals]
     else:

@@ -12,7 +12,8 @@ from crispgraph.skeleton.model.spotter import Outputs, Spotter, look_back, spot
 
 # In ticks. The spotter has learned to remember no further than the context.
 _PIECE, _CONTEXT = 448, 64
-_PIECES_AT_ONCE, _POSES_AT_ONCE = 16, 192
+# Keeping people in order goes frame by frame, and costs little more for many pieces than for one.
+_PIECES_AT_ONCE, _POSES_AT_ONCE = 48, 192
 # A gesture is best known at its end, which is plainly seen for about so many ticks.
 _RECALLED_SHARE, _TICKS_AT_AN_END = 0.4, 3
 
@@ -29,8 +30,9 @@ def sightings(
 ) -> Iterator[Sightings]:
     """A piece at a time, for arranged frames of which the nth lasts from tick `bounds[n]`."""
     ticks, anatomy = max(round(bounds[-1]), 1), model.network.anatomy
-    for batch in range(0, ticks, _PIECE * _PIECES_AT_ONCE):
-        starts = range(batch, min(batch + _PIECE * _PIECES_AT_ONCE, ticks), _PIECE)
+    at_once = _PIECE * (_PIECES_AT_ONCE if model.layout.people > 1 else 1)
+    for batch in range(0, ticks, at_once):
+        starts = range(batch, min(batch + at_once, ticks), _PIECE)
         spans = [(max(at - _CONTEXT, 0), min(at + _PIECE + _CONTEXT, ticks)) for at in starts]
         rows = [
             slice(max(first - 1, 0), last + 1)
