@@ -18,11 +18,11 @@ from crispgraph.core.writing import PathLike
 from crispgraph.mesh.mesh import Mesh, check_mesh
 from crispgraph.shapes.copies import digests_of, to_score, unfairness
 from crispgraph.shapes.evaluation import evaluate_pairs, summary_of
-from crispgraph.shapes.fitting import Example, Fitting
 from crispgraph.shapes.labels import checked_labels
 from crispgraph.shapes.matching import match_meshes
 from crispgraph.shapes.nearest import nearest
 from crispgraph.shapes.network import ARCHITECTURES, Architecture, DescriptorNetwork, Shape
+from crispgraph.shapes.trainer import Example, Trainer
 from crispgraph.training.estimators import (
     check_counts,
     restored,
@@ -99,8 +99,8 @@ class ShapeMatcher(BaseEstimator):
             if len(network.template):
                 fullest = np.argmax([len(np.unique(rows)) for rows in targets])
                 network.lay_out_template(kept[fullest], targets[fullest], design.eigenpairs)
-            fitting = Fitting(network, design, examples, len(classes), seed)
-            fitting.run(steps, lambda done, _: report(len(kept) + done, len(kept) + steps), saved)
+            trainer = Trainer(network, design, examples, len(classes), seed)
+            trainer.run(steps, lambda done, _: report(len(kept) + done, len(kept) + steps), saved)
         self.classes_, self.network_ = classes, network.cpu().eval()
         self.taught_, self._parameters = digests_of(kept), stored_parameters(self)
         return self

@@ -46,7 +46,7 @@ def priority_sample(
     return chosen, sizes[chosen] / np.minimum(claims[chosen] / threshold, 1)
 
 
-class Fitting:
+class Trainer:
     """Each step takes one mesh, or one pair; under `torchrun`, one for each process."""
 
     def __init__(
