@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from crispgraph.core.domain import Domain
-from crispgraph.core.errors import InputError
+from crispgraph.core.errors import InputError, check_whole
 from crispgraph.core.signals import along_rows
 from crispgraph.core.spectrum import Spectrum, spectrum_of
 from crispgraph.mesh import calculus, signatures
 from crispgraph.mesh.checks import checked_faces, checked_indices, checked_vertices
 from crispgraph.mesh.defects import defects_of
-from crispgraph.mesh.surface import Surface, large_parts, surface_of
+from crispgraph.mesh.surface import Surface, large_parts, lengths, surface_of
 
 if TYPE_CHECKING:
     from crispgraph.mesh.marching import Fans
@@ -183,6 +183,19 @@ class Mesh(Domain):
             ) from error
         flat = (self.surface.stand_ins[indices.ravel()] for indices in pairs)
         return distances_between(self._fans, *flat).reshape(pairs[0].shape)
+
+    def farthest_points(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """At most `count` vertices, each the farthest along the edges from those before it.
+
+        Also, for every vertex, the place among them of the nearest. The first is the outermost.
+        """
+        from crispgraph.mesh.sampling import farthest_points
+
+        check_whole("count", count, 1)
+        used, middle = self.surface.used, self.mass @ self._vertices / self.area
+        first = used[lengths(self._vertices[used] - middle).argmax()]
+        chosen, nearest = farthest_points(self._fans, first, count)
+        return chosen, nearest[self.surface.stand_ins]
 
     def polar_coordinates(self, radius: ArrayLike | None = None) -> "PolarCoordinates":
         """Geodesic (ρ, θ) of the vertices within a radius of each vertex.

@@ -1,0 +1,86 @@
+"""Rough maps from nothing: a beam search for the places of a few cells, the anchors."""
+
+import numpy as np
+
+from crispgraph.shapes.pairs import Pairs
+from crispgraph.shapes.placing import unlikeness, view_costs
+from crispgraph.shapes.sketch import Sketch
+
+ANCHORS, STARTS = 24, 4
+SCALES_OF_A_PART = (0.74, 0.8, 0.86, 0.93, 1.0)
+BEAM, BEAM_FOR_A_PART = 50, 120
+BRANCHES = (8, 4, 4, 2)
+"""How many places are tried for each of the first anchors, and for all after them."""
+APART = 0.12
+"""Places that are nearer to each other than this count as one."""
+UNLIKENESS_WEIGHT = 0.15
+FAR_INLAND = 0.3
+
+
+def starts(source: Sketch, target: Sketch, landmarks: np.ndarray) -> list[Pairs]:
+    """Distinct ways of laying one shape on the other. A shape with a rim may be a part."""
+    found = []
+    if source.is_rim.any() or not target.is_rim.any():
+        found += _within(source, target, landmarks)
+    if target.is_rim.any():
+        found += [pairs.swapped() for pairs in _within(target, source, landmarks[:, ::-1])]
+    return found
+
+
+def _within(part: Sketch, whole: Sketch, landmarks: np.ndarray) -> list[Pairs]:
+    scales, beam = (SCALES_OF_A_PART, BEAM_FOR_A_PART) if part.is_rim.any() else ((1.0,), BEAM)
+    anchors = _anchors(part, part.cells[landmarks[:, 0]])
+    unlike = np.stack([unlikeness(part, whole, scale)[anchors] for scale in scales])
+    # A guess is a row of each: the index of its scale, its anchors' images so far, and its cost.
+    kinds, totals = np.arange(len(scales)), np.zeros(len(scales))
+    images = np.tile(whole.cells[landmarks[:, 1]], (len(scales), 1))
+    barred = np.where(whole.distances < APART, np.inf, 0).astype(np.float32)
+    for placed in range(len(landmarks), len(anchors)):
+        costs = totals[:, None] + UNLIKENESS_WEIGHT * unlike[kinds, placed]
+        if placed:
+            scale, views = np.float32(scales)[kinds, None, None], (anchors[placed], anchors[:placed])
+            distances, bearings = scale * part.distances[views], part.bearings[views]
+            costs += view_costs(distances, bearings, 1 / (distances + 0.15), whole, images)[:, 0]
+        places, totals = _best_places(costs, barred, BRANCHES[min(placed, len(BRANCHES) - 1)])
+        # The first few anchors say little, so more guesses are kept, and even like ones.
+        is_early = placed < len(BRANCHES)
+        best = np.argsort(totals)[: 3 * beam if is_early else beam]
+        parents = best % len(kinds)
+        kinds, totals, images = kinds[parents], totals[best], np.c_[images[parents], places[best]]
+        if not is_early:
+            is_new = ~np.tril(_gaps(whole, images).max(axis=2) < 1.25 * APART, -1).any(axis=1)
+            kinds, totals, images = kinds[is_new], totals[is_new], images[is_new]
+
+    found, is_left, gaps = [], np.ones(len(kinds), bool), _gaps(whole, images).mean(axis=2)
+    while is_left.any() and len(found) < STARTS:
+        best = is_left.argmax()
+        is_left &= gaps[best] > APART
+        scale = scales[kinds[best]]
+        found.append(Pairs.alike(part.centres[anchors], whole.centres[images[best]], scale))
+    return found
+
+
+def _anchors(sketch: Sketch, given: np.ndarray) -> np.ndarray:
+    """The given cells, then far-flung ones. A stump could be anywhere, so the rim comes late."""
+    trust = 0.1 + 0.9 * np.minimum(sketch.inland / FAR_INLAND, 1)
+    anchors = given.tolist() or [(trust * (sketch.distances @ sketch.areas)).argmax()]
+    while len(anchors) < len(given) + ANCHORS:
+        anchors.append((trust * sketch.distances[anchors].min(axis=0)).argmax())
+    return np.array(anchors)
+
+
+def _best_places(
+    costs: np.ndarray, barred: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's best few columns that lie apart, and their costs: the best of all rows first."""
+    places, least = [], []
+    for _ in range(count):
+        places.append(costs.argmin(axis=1))
+        least.append(costs.min(axis=1))
+        costs = costs + barred[places[-1]]
+    return np.concatenate(places), np.concatenate(least)
+
+
+def _gaps(sketch: Sketch, images: np.ndarray) -> np.ndarray:
+    """(guesses, guesses, anchors): how far apart two guesses put each anchor."""
+    return sketch.distances[images[:, None], images]
