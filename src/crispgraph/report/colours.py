@@ -1,8 +1,18 @@
-"""Colours that show a map: smooth over the target, and carried back to the source."""
+"""Colours that show a map, smooth over the target and carried back to the source; or parts."""
+
+import colorsys
+from collections.abc import Sequence
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from crispgraph.mesh.mesh import Mesh
+from crispgraph.shapes.labels import label_centres
+from crispgraph.shapes.quality import Correspondence
+
+NO_COUNTERPART = (200, 200, 200)
+FEWEST_LABELS = 50
+"""Fewer would paint a mesh in patches too large to show a map."""
 
 
 def upright(mesh: Mesh) -> np.ndarray:
@@ -21,3 +31,29 @@ def position_colours(mesh: Mesh) -> np.ndarray:
     spans = np.ptp(points, axis=0)
     shares = (points - points.min(axis=0)) / np.maximum(spans, 0.01 * spans.max())
     return (30 + 220 * shares).astype(np.uint8)
+
+
+def shared_colours(meshes: Sequence[Mesh], labels: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """The first mesh's `position_colours`, carried by the labels, so that they mean one thing."""
+    known, vertices = label_centres(meshes[0], labels[0])
+    palette, found = position_colours(meshes[0])[vertices], []
+    for mesh, own in zip(meshes, labels, strict=True):
+        if len(shared := np.flatnonzero(np.isin(own, known))) < FEWEST_LABELS:
+            found.append(position_colours(mesh))
+            continue
+        nearest = shared[KDTree(mesh.vertices[shared]).query(mesh.vertices)[1]]
+        found.append(palette[np.searchsorted(known, own[nearest])])
+    return found
+
+
+def map_colours(target_colours: np.ndarray, found: Correspondence) -> np.ndarray:
+    """For each source vertex, the colour of its match; grey if it has no counterpart."""
+    colours = target_colours[found.matches]
+    colours[~found.has_counterpart] = NO_COUNTERPART
+    return colours
+
+
+def part_colours(count: int) -> np.ndarray:
+    """uint8 (parts, 3): hues round the circle, of which every other one is darker."""
+    colours = [colorsys.hsv_to_rgb(n / count, 0.65, 0.95 - 0.3 * (n % 2)) for n in range(count)]
+    return (255 * np.array(colours)).astype(np.uint8)

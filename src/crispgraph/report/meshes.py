@@ -5,14 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from crispgraph.mesh.mesh import Mesh
 from crispgraph.mesh.surface import area_vectors, lengths
-from crispgraph.report.colours import position_colours, upright
+from crispgraph.report.colours import NO_COUNTERPART, map_colours, part_colours, upright
 from crispgraph.report.drawing import BLUE
 from crispgraph.report.graphs import draw_eigenvalues
+from crispgraph.shapes.quality import Correspondence
 
 MOST_TRIANGLES_DRAWN = 100_000
 VECTORS_DRAWN = 5
@@ -60,14 +64,40 @@ def spectrum_figure(mesh: Mesh, k: int) -> Figure:
     return figure
 
 
-def map_figure(source: Mesh, target: Mesh, matches: np.ndarray) -> Figure:
-    """Vertices that are matched have the same colour, and the source is turned like the target."""
-    ours, theirs, colours = upright(source), upright(target), position_colours(target) / 255
-    left, _, right = np.linalg.svd((ours.T * source.mass) @ theirs[matches])
+def map_figure(source: Mesh, target: Mesh, found: Correspondence, colours: np.ndarray) -> Figure:
+    """The target in its `colours`; the source, turned like it, in its matches' and by quality."""
+    ours, theirs = upright(source), upright(target)
+    weights = source.mass * found.has_counterpart
+    left, _, right = np.linalg.svd((ours.T * weights) @ theirs[found.matches])
     left[:, 2] *= np.linalg.det(left @ right)
-    figure = Figure(figsize=(5.4, 3.8), layout="constrained")
-    draw_mesh(figure.add_subplot(1, 2, 1), source, ours @ left @ right, colours[matches], "source")
-    draw_mesh(figure.add_subplot(1, 2, 2), target, theirs, colours, "target")
+    ours = ours @ left @ right
+    scale = ScalarMappable(Normalize(0, 1), "RdYlBu")
+    qualities = scale.to_rgba(found.vertex_quality)[:, :3]
+    qualities[~found.has_counterpart] = np.divide(NO_COUNTERPART, 255)
+    title = f"quality {found.quality:.2f}" + ": poor" * found.is_poor
+    title += "" if found.has_counterpart.all() else "\ngrey: no counterpart"
+
+    figure = Figure(figsize=(8, 3.8), layout="constrained")
+    axes = [figure.add_subplot(1, 3, place) for place in (1, 2, 3)]
+    draw_mesh(axes[0], source, ours, map_colours(colours, found) / 255, "source")
+    draw_mesh(axes[1], target, theirs, colours / 255, "target")
+    draw_mesh(axes[2], source, ours, qualities, title)
+    figure.colorbar(scale, ax=axes[2], shrink=0.6)
+    return figure
+
+
+def parts_figure(mesh: Mesh, names: Sequence[object], parts: np.ndarray) -> Figure:
+    """From two sides. `parts` has each vertex's place among the names."""
+    colours, points = part_colours(len(names)) / 255, upright(mesh)
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    for place, turn in enumerate([(1, 1, 1), (-1, 1, -1)], 1):
+        draw_mesh(figure.add_subplot(1, 2, place), mesh, points * turn, colours[parts], "")
+    patches = [Patch(color=colour) for colour in colours]
+    legend = figure.legend(
+        patches, list(map(str, names)), loc="outside right center", frameon=False
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
     return figure
 
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from crispgraph.core.writing import PathLike
 from crispgraph.mesh.mesh import Mesh
+from crispgraph.report.colours import shared_colours
 from crispgraph.report.meshes import curve_figure, map_figure
 from crispgraph.report.page import write_page
 from crispgraph.report.saving import address_of
@@ -16,19 +19,25 @@ def write_report(
     path: PathLike,
     title: str,
     meshes: Sequence[Mesh],
+    labels: Sequence[np.ndarray],
     names: Sequence[str],
     results: Sequence[PairResult],
 ) -> None:
     summary, ranked = summary_of(results), sorted(results, key=lambda pair: -pair.errors.mean())
+
+    shown = {"The middle pair": ranked[len(ranked) // 2], "The worst pair": ranked[0]}
+    targets = [pair.target for pair in shown.values()]
+    colours = shared_colours([meshes[n] for n in targets], [labels[n] for n in targets])
+    colours_of = dict(zip(targets, colours, strict=True))
 
     def facts(pair: PairResult) -> dict[str, object]:
         ends = {"source": names[pair.source], "target": names[pair.target]}
         return ends | summary_of([pair])
 
     def picture(pair: PairResult) -> str:
-        return address_of(map_figure(meshes[pair.source], meshes[pair.target], pair.matches))
+        source, target = meshes[pair.source], meshes[pair.target]
+        return address_of(map_figure(source, target, pair.found, colours_of[pair.target]))
 
-    shown = {"The middle pair": ranked[len(ranked) // 2], "The worst pair": ranked[0]}
     write_page(
         path,
         "shapes.html",

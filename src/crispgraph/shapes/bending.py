@@ -18,9 +18,10 @@ NORMAL_LENGTH = 0.04
 """What a unit normal counts for beside a position. It keeps apart two limbs that touch."""
 OUTLYING = 0.09
 LANDMARK_WEIGHT = 5.0
+RIM_WIDTH = 0.1
 
 
-def placed(sketch: Sketch, vertices: np.ndarray) -> np.ndarray:
+def placed(sketch: Sketch, vertices: np.ndarray | slice) -> np.ndarray:
     """(vertices, 6): positions and normals."""
     return np.hstack([sketch.points[vertices], NORMAL_LENGTH * sketch.normals[vertices]])
 
@@ -40,7 +41,9 @@ class Bending:
         ours, theirs = placed(source, pairs.sources), placed(target, pairs.targets)
         x, y, count = ours[:, :3], theirs[:, :3], len(ours)
         products = y[:, :, None] * x[:, None] + theirs[:, 3:, None] * ours[:, None, 3:]
-        terms = np.c_[np.ones(count), lengths(x) ** 2, lengths(y) ** 2, x, y, products.reshape(-1, 9)]
+        terms = np.c_[
+            np.ones(count), lengths(x) ** 2, lengths(y) ** 2, x, y, products.reshape(-1, 9)
+        ]
         entries = (pairs.weights, source.cells[pairs.sources], np.arange(count + 1))
         in_cells = sparse.csc_array(entries, (len(source.areas), count)) @ terms
         # On a coarse mesh, a region must still reach the cells around.
@@ -59,7 +62,7 @@ class Bending:
     def scale(self) -> float:
         return float(self.growths @ self.source.areas)
 
-    def moved(self, vertices: np.ndarray) -> np.ndarray:
+    def moved(self, vertices: np.ndarray | slice) -> np.ndarray:
         """`placed`, after the bending."""
         grown = self.growths[:, None, None] * self.turns
         motions = np.hstack([grown.reshape(-1, 9), self.turns.reshape(-1, 9), self.shifts])
@@ -94,16 +97,18 @@ def bent(
         bending = Bending.fitted(source, target, pairs, width)
         ours = bending.moved(source.samples)
         there, back = nearest(ours[:probes], theirs), nearest(theirs[:probes], ours)
-        gaps = lengths(np.vstack([ours[:probes] - theirs[there], theirs[:probes] - ours[back]]))
+        gaps = np.vstack([ours[:probes] - theirs[there], theirs[:probes] - ours[back]])
         sources, targets = source.samples[:probes], target.samples[:probes]
         there, back = target.samples[there], source.samples[back]
         is_beyond = np.append(
             beyond_the_rim(target, source, back)[source.cells[sources]],
             beyond_the_rim(source, target, there)[target.cells[targets]],
         )
-        weights = np.where(is_beyond, 1e-4, 1 / (1 + (gaps / OUTLYING) ** 2))
+        weights = np.where(is_beyond, 1e-4, 1 / (1 + (lengths(gaps) / OUTLYING) ** 2))
         pairs = Pairs(np.append(sources, back), np.append(there, targets), weights, pairs.scale)
-    misfit = np.average(gaps, weights=np.where(is_beyond, 1e-4, 1)) / min(pairs.scale, 1)
+    # Most of a gap in position comes from the sampling, so the normals count double.
+    gaps = lengths(gaps * np.repeat([1 / min(pairs.scale, 1), 2], 3))
+    misfit = np.average(gaps, weights=np.where(is_beyond, 1e-4, 1))
     return Fit(bending, pairs, float(misfit))
 
 
@@ -112,5 +117,6 @@ def beyond_the_rim(part: Sketch, whole: Sketch, images: np.ndarray) -> np.ndarra
     if not part.is_rim.any():
         return np.zeros(len(whole.areas), bool)
     distances = whole.distances[whole.cells[images[: len(part.areas)]]]
-    from_rim, from_inland = distances[part.is_rim], distances[~part.is_rim]
+    is_outer = part.inland < RIM_WIDTH
+    from_rim, from_inland = distances[is_outer], distances[~is_outer]
     return from_rim.min(axis=0) < from_inland.min(axis=0, initial=np.inf)

@@ -17,10 +17,10 @@ def digests_of(meshes: Sequence[Mesh]) -> np.ndarray:
     return np.frombuffer(b"".join(hashes), "<i8").copy()
 
 
-def to_score(copies: np.ndarray) -> tuple[list[int], dict[str, int]]:
-    """The meshes that are no `copies`, or all if that leaves no pair; and the counts to report."""
+def to_score(copies: np.ndarray, fewest: int = 2) -> tuple[list[int], dict[str, int]]:
+    """The meshes that are no `copies`, or all if that leaves too few; and the counts to report."""
     kept = np.flatnonzero(~copies).tolist()
-    kept = kept if len(kept) >= 2 else list(range(len(copies)))
+    kept = kept if len(kept) >= fewest else list(range(len(copies)))
     return kept, {"copies": int(copies.sum()), "left_out": len(copies) - len(kept)}
 
 

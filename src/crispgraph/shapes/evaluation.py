@@ -13,7 +13,8 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress
 from crispgraph.mesh.mesh import Mesh
 from crispgraph.shapes.labels import checked_labels, label_centres
-from crispgraph.shapes.matching import match_meshes
+from crispgraph.shapes.matching import correspondence
+from crispgraph.shapes.quality import Correspondence
 
 THRESHOLDS = np.linspace(0, 0.25, 101)
 MOST_PAIRS = 200
@@ -29,11 +30,11 @@ def geodesic_errors(target: Mesh, found: ArrayLike, truth: ArrayLike) -> np.ndar
 
 @dataclass(frozen=True)
 class PairResult:
-    """`errors` belong to the source's `vertices`; `matches` is the whole map."""
+    """`errors` belong to the source's `vertices`; `found` is the whole map."""
 
     source: int
     target: int
-    matches: np.ndarray
+    found: Correspondence
     vertices: np.ndarray
     errors: np.ndarray
 
@@ -48,6 +49,7 @@ def summary_of(results: Sequence[PairResult]) -> dict[str, Any]:
         "pairs": len(results),
         "mean_error": float(np.mean([result.errors.mean() for result in results])),
         "exact": float(curve[0]),
+        "quality": float(np.mean([result.found.quality for result in results])),
         "curve": {"error": THRESHOLDS.round(4).tolist(), "share": curve.tolist()},
     }
 
@@ -73,9 +75,9 @@ def evaluate_pairs(
         shared = np.stack(np.intersect1d(ours, theirs, return_indices=True)[1:])
         rows, columns = random.permutation(shared, axis=1)[:, :MOST_POINTS]
         if len(rows):
-            matches = match_meshes(meshes[source], meshes[target], remembered, None, refine)
-            errors = geodesic_errors(meshes[target], matches[vertices[rows]], truths[columns])
-            results.append(PairResult(source, target, matches, vertices[rows], errors))
+            found = correspondence(meshes[source], meshes[target], remembered, None, refine)
+            errors = geodesic_errors(meshes[target], found.matches[vertices[rows]], truths[columns])
+            results.append(PairResult(source, target, found, vertices[rows], errors))
         if progress:
             progress(done, len(pairs))
     if not results:

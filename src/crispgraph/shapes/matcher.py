@@ -1,45 +1,35 @@
 """The estimator for correspondence between meshes."""
 
-import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.model_file import ModelFile
-from crispgraph.core.progress import Progress, silent
+from crispgraph.core.progress import Progress
 from crispgraph.core.writing import PathLike
-from crispgraph.mesh.mesh import Mesh, check_mesh
-from crispgraph.shapes.copies import digests_of, to_score, unfairness
+from crispgraph.mesh.mesh import Mesh
+from crispgraph.shapes.copies import to_score, unfairness
 from crispgraph.shapes.evaluation import evaluate_pairs, summary_of
 from crispgraph.shapes.labels import checked_labels
-from crispgraph.shapes.matching import match_meshes
+from crispgraph.shapes.learner import ShapeLearner
+from crispgraph.shapes.matching import correspondence
 from crispgraph.shapes.nearest import nearest
-from crispgraph.shapes.network import ARCHITECTURES, Architecture, DescriptorNetwork, Shape
-from crispgraph.shapes.trainer import Example, Trainer
-from crispgraph.training.estimators import (
-    check_counts,
-    restored,
-    seeded_run,
-    stored_parameters,
-    stored_weights,
-)
+from crispgraph.shapes.network import ARCHITECTURES, Architecture
+from crispgraph.shapes.quality import Correspondence
 
 OBJECTIVES = ("labelling", "siamese")
-WORK_OF_A_STEP = 3e8
-WHITENING_EXAMPLES = 1000
 
 
-class ShapeMatcher(BaseEstimator):
+class ShapeMatcher(ShapeLearner):
     """Finds corresponding vertices on two meshes, whatever their place, size and numbering.
 
-    `match` also works before `fit`, from wave signatures and functional maps.
+    `match` also works before `fit`, from the two surfaces' geometry alone.
 
     Args:
         architecture: "diffusion" serves meshes of any triangulation, and point clouds. "monet" and
@@ -82,35 +72,15 @@ class ShapeMatcher(BaseEstimator):
             progress: called with the work done and the work in all.
             checkpoint: a file that keeps the state of training, and from which it resumes.
         """
-        design = self._design()
-        classes, kept, targets = self._encode(meshes, checked_labels(meshes, labels))
-        steps = self.steps or round(design.steps * math.sqrt(max(len(kept), 10) / 80))
-        data = [(mesh.vertices, mesh.faces) for mesh in kept], targets
-        report = progress or silent
-        with seeded_run(self, WORK_OF_A_STEP, checkpoint, data) as (device, seed, saved):
-            examples = []
-            for mesh, rows in zip(kept, targets, strict=True):
-                sizes = np.ones(len(rows)) if design.on_patches else _areas(mesh)
-                examples.append(Example(Shape.of(mesh, design, device), rows, sizes))
-                report(len(examples), len(kept) + steps)
-            network = self._network(len(classes)).to(device)
-            inputs = [example.shape.inputs for example in examples]
-            network.whiten_for(torch.cat([x[:: -(-len(x) // WHITENING_EXAMPLES)] for x in inputs]))
-            if len(network.template):
-                fullest = np.argmax([len(np.unique(rows)) for rows in targets])
-                network.lay_out_template(kept[fullest], targets[fullest], design.eigenpairs)
-            trainer = Trainer(network, design, examples, len(classes), seed)
-            trainer.run(steps, lambda done, _: report(len(kept) + done, len(kept) + steps), saved)
-        self.classes_, self.network_ = classes, network.cpu().eval()
-        self.taught_, self._parameters = digests_of(kept), stored_parameters(self)
-        return self
-
-    def transform(self, mesh: Mesh) -> np.ndarray:
-        """(vertices, 64): descriptors of length 1, which are near where vertices correspond."""
-        check_is_fitted(self)
-        check_mesh(mesh)
-        with torch.no_grad():
-            return self.network_(Shape.of(mesh, self._trained_design, torch.device("cpu"))).numpy()
+        labels = checked_labels(meshes, labels)
+        known = np.concatenate([np.unique(given[given >= 0]) for given in labels])
+        classes, meshes_with = np.unique(known, return_counts=True)
+        if len(classes) < 2:
+            raise InputError("The labels name fewer than two template vertices. Label some more.")
+        if self.objective == "siamese" and meshes_with.max() < 2:
+            raise InputError("Siamese training needs two meshes that share labels.")
+        targets = [np.where(given < 0, -1, np.searchsorted(classes, given)) for given in labels]
+        return self._learn(meshes, targets, classes, progress, checkpoint)
 
     def predict(self, mesh: Mesh) -> np.ndarray:
         """Each vertex's likeliest template index."""
@@ -137,10 +107,20 @@ class ShapeMatcher(BaseEstimator):
 
         Args:
             landmarks: pairs (source vertex, target vertex) that are known to correspond.
-            refine: whether to smooth the map with functional maps. By default, only a map without
-                training, or with landmarks, is refined.
+            refine: whether to fit the map to the surfaces. By default, that is done unless the
+                model's own map is sound.
         """
-        return match_meshes(source, target, self._describer(), landmarks, refine)
+        return self.correspondence(source, target, landmarks, refine).matches
+
+    def correspondence(
+        self,
+        source: Mesh,
+        target: Mesh,
+        landmarks: ArrayLike | None = None,
+        refine: bool | None = None,
+    ) -> Correspondence:
+        """What `match` gives, with its quality and the vertices that have no counterpart."""
+        return correspondence(source, target, self._describer(), landmarks, refine)
 
     def evaluate(
         self,
@@ -159,83 +139,28 @@ class ShapeMatcher(BaseEstimator):
         meshes, labels = [meshes[n] for n in kept], [given[n] for n in kept]
         return summary_of(evaluate_pairs(meshes, labels, self._describer(), refine)) | counts
 
-    def trained_on(self, meshes: Sequence[Mesh]) -> np.ndarray:
-        """Which of the meshes have the vertices of a training mesh, in any order."""
-        return np.isin(digests_of(meshes), getattr(self, "taught_", ()))
-
     def score(self, meshes: Sequence[Mesh], labels: Sequence[ArrayLike] | None = None) -> float:
         """Minus the mean geodesic error, so that higher is better."""
         return -self.evaluate(meshes, labels)["mean_error"]
 
-    @property
-    def n_weights_(self) -> int:
-        return sum(weight.numel() for weight in self.network_.state_dict().values())
-
     def save(self, path: PathLike) -> None:
         """Write a safetensors file, which `crispgraph.load` opens."""
         check_is_fitted(self)
-        arrays = stored_weights(self.network_) | {"classes": self.classes_, "taught": self.taught_}
-        ModelFile(self.KIND, {"parameters": self._parameters}, arrays).write(path)
+        self._write(path, {}, {"classes": self.classes_})
 
     @classmethod
     def from_file(cls, file: ModelFile) -> Self:
-        model = cls(**file.settings["parameters"])
-        model._parameters = stored_parameters(model)
-        model.classes_ = file.arrays["classes"]
-        model.taught_ = file.arrays.get("taught", digests_of([]))
-        if model.classes_.ndim != 1 or model.classes_.dtype.kind != "i":
+        if (classes := file.arrays["classes"]).ndim != 1 or classes.dtype.kind != "i":
             raise ValueError("its classes are not template indices")
-        model.network_ = restored(model._blank_network, file.arrays)
-        return model
-
-    @property
-    def _trained_design(self) -> Architecture:
-        return ARCHITECTURES[self._parameters["architecture"]]
-
-    def _template(self) -> np.ndarray:
-        return torch.nn.functional.normalize(self.network_.template.detach(), dim=1).numpy()
+        return cls._read(file, classes)
 
     def _describer(self) -> Any:
         return self.describe if hasattr(self, "network_") else None
 
-    def _design(self) -> Architecture:
+    @staticmethod
+    def _design(parameters: Mapping[str, Any]) -> Architecture:
         for name, choices in (("architecture", ARCHITECTURES), ("objective", OBJECTIVES)):
-            if (value := getattr(self, name)) not in tuple(choices):
+            if (value := parameters[name]) not in tuple(choices):
                 raise InputError(f"There is no {name} {value!r}. Choose from {', '.join(choices)}.")
-        check_counts(self, "steps")
-        return ARCHITECTURES[self.architecture]
-
-    def _network(self, classes: int) -> DescriptorNetwork:
-        return DescriptorNetwork(self._design(), classes if self.objective == "labelling" else 0)
-
-    def _blank_network(self) -> DescriptorNetwork:
-        """Only the template's size comes from a file, so only it needs the meta device.
-
-        Arithmetic on that device would import torch's compiler, which takes over a second.
-        """
-        with torch.device("cpu"), torch.random.fork_rng([]):
-            network = self._network(0)
-        rows = len(self.classes_) if self.objective == "labelling" else 0
-        blank = torch.empty(rows, network.template.shape[1], device="meta")
-        network.template = torch.nn.Parameter(blank)
-        return network
-
-    def _encode(
-        self, meshes: Sequence[Mesh], labels: list[np.ndarray]
-    ) -> tuple[np.ndarray, list[Mesh], list[np.ndarray]]:
-        """The classes, the meshes that have any, and each vertex's place among the classes."""
-        known = [np.unique(given[given >= 0]) for given in labels]
-        classes, meshes_with = np.unique(np.concatenate(known), return_counts=True)
-        if len(classes) < 2:
-            raise InputError("The labels name fewer than two template vertices. Label some more.")
-        if self.objective == "siamese" and meshes_with.max() < 2:
-            raise InputError("Siamese training needs two meshes that share labels.")
-        kept = [number for number, some in enumerate(known) if len(some)]
-        targets = [np.where(labels[n] < 0, -1, np.searchsorted(classes, labels[n])) for n in kept]
-        return classes, [meshes[number] for number in kept], targets
-
-
-def _areas(mesh: Mesh) -> np.ndarray:
-    """Vertices that have no mass of their own share their stand-in's, and so can be learned."""
-    surface = mesh.without_small_parts().surface
-    return surface.mass[surface.stand_ins] / np.bincount(surface.stand_ins)[surface.stand_ins]
+        has_template = parameters["objective"] == "labelling"
+        return replace(ARCHITECTURES[parameters["architecture"]], has_template=has_template)

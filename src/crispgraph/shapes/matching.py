@@ -1,4 +1,4 @@
-"""A map from one mesh's vertices to another's, from learned descriptors or from none."""
+"""A map from one mesh's vertices to another's: a model's if it is sound, or else from geometry."""
 
 from collections.abc import Callable
 
@@ -8,41 +8,58 @@ from numpy.typing import ArrayLike
 from crispgraph.core.errors import InputError
 from crispgraph.mesh.checks import checked_indices
 from crispgraph.mesh.mesh import Mesh, check_mesh
-from crispgraph.shapes import functional_maps as maps
+from crispgraph.shapes.geometric import overlaid, smoothed
 from crispgraph.shapes.nearest import nearest
+from crispgraph.shapes.pairs import Pairs
+from crispgraph.shapes.quality import Correspondence, assessed
+from crispgraph.shapes.sketch import Sketch, sketch_of
 
-ENERGIES = 16
+SOUND = 0.93
+"""The quality from which a model's map is kept, and no other is sought."""
 
 
-def match_meshes(
+def correspondence(
     source: Mesh,
     target: Mesh,
     describe: Callable[[Mesh], np.ndarray] | None = None,
     landmarks: ArrayLike | None = None,
     refine: bool | None = None,
-) -> np.ndarray:
-    """For each source vertex, a target vertex. Without `describe`, wave signatures serve."""
+) -> Correspondence:
+    """`describe` is a trained model's, and gives a descriptor for each vertex."""
     check_mesh(source)
     check_mesh(target)
-    pairs = _checked_landmarks(landmarks, source, target)
-    ends = source.without_small_parts(), target.without_small_parts()
-    candidates = ends[1].surface.used
-    if describe and not len(pairs):
-        matches = candidates[nearest(describe(source), describe(target)[candidates])]
-        if not refine:
-            return matches
-        bases = maps.bases_of(*ends)
-        functional = maps.from_vertices(bases, matches, maps.FIRST_SIZE)
+    marks = _checked_landmarks(landmarks, source, target)
+    ours, theirs = sketch_of(source), sketch_of(target)
+    if not describe:
+        rows = overlaid(ours, theirs, marks, closely=refine is not False)
+        return _by_nearness(ours, theirs, *rows, marks, "geometry")
+
+    learned = _by_nearness(ours, theirs, describe(source), describe(target), marks, "model")
+    may_stand = not refine and not len(marks)
+    if refine is False or (may_stand and learned.quality >= SOUND):
+        return learned
+    guess = Pairs.alike(ours.samples, learned.matches[ours.samples])
+    if learned.quality >= SOUND and not len(marks):
+        rows = smoothed(ours, theirs, guess, marks)
     else:
-        bases = maps.bases_of(*ends)
-        k = len(bases[0].eigenvalues)
-        ours, theirs = map(describe or (lambda mesh: mesh.wave_signature(ENERGIES, k)), ends)
-        functional = maps.from_descriptors(bases, (ours, theirs), pairs)
-    if refine is not False:
-        functional = maps.zoomed_out(bases, functional, pairs)
-    matches = maps.to_vertices(bases, functional, np.arange(source.n_vertices), candidates)
-    matches[pairs[:, 0]] = pairs[:, 1]
-    return matches
+        rows = overlaid(ours, theirs, marks, [guess])
+    fitted = _by_nearness(ours, theirs, *rows, marks, "geometry")
+    return learned if may_stand and learned.quality >= fitted.quality else fitted
+
+
+def _by_nearness(
+    source: Sketch,
+    target: Sketch,
+    ours: np.ndarray,
+    theirs: np.ndarray,
+    landmarks: np.ndarray,
+    method: str,
+) -> Correspondence:
+    """Each vertex goes to the one whose row is nearest to its own."""
+    matches = target.used[nearest(ours, theirs[target.used])]
+    matches[landmarks[:, 0]] = landmarks[:, 1]
+    back = source.used[nearest(theirs[target.samples], ours[source.used])]
+    return assessed(source, target, matches, back, method)
 
 
 def _checked_landmarks(landmarks: ArrayLike | None, source: Mesh, target: Mesh) -> np.ndarray:

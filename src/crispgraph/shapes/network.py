@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from crispgraph.core.groups import members_of
 from crispgraph.mesh.alignment import EIGENPAIRS
 from crispgraph.mesh.mesh import Mesh
 from crispgraph.mesh.signatures import faded
@@ -32,6 +33,7 @@ class Architecture:
         rivals: how many template vertices the softmax runs over in each step, at most.
         sharpness: the logit of two equal descriptors.
         noise: the distortion of the inputs in training.
+        has_template: whether it learns a row for each label. Otherwise it is trained on pairs.
     """
 
     layer: Callable[[int], nn.Module]
@@ -45,6 +47,7 @@ class Architecture:
     sharpness: float = 20.0
     rate: float = 0.02
     noise: float = 0.0
+    has_template: bool = True
 
 
 ARCHITECTURES = {
@@ -55,7 +58,7 @@ ARCHITECTURES = {
         widening=2,
         eigenpairs=64,
         times=16,
-        steps=2000,
+        steps=3000,
         rivals=1024,
         sharpness=10.0,
         rate=0.01,
@@ -131,8 +134,9 @@ class DescriptorNetwork(nn.Module):
         spectrum = mesh.without_small_parts().spectrum_up_to(eigenpairs)
         waves = (spectrum.eigenvectors * np.sqrt(mesh.area))[targets >= 0, 1:DESCRIPTOR_WIDTH]
         waves /= np.sqrt(np.arange(waves.shape[1]) + 2)
-        rows, first = np.unique(targets[targets >= 0], return_index=True)
-        self.template[rows, : waves.shape[1]] += torch.from_numpy(waves[first]).to(self.template)
+        rows, places = np.unique(targets[targets >= 0], return_inverse=True)
+        means = np.stack([waves[members].mean(axis=0) for members in members_of(places)])
+        self.template[rows, : waves.shape[1]] += torch.from_numpy(means).to(self.template)
 
     def forward(
         self, shape: Shape, vertices: Tensor | None = None, weights: Tensor | None = None

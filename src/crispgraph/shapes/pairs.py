@@ -17,6 +17,9 @@ class Pairs(NamedTuple):
     def alike(cls, sources: np.ndarray, targets: np.ndarray, scale: float = 1.0) -> "Pairs":
         return cls(sources, targets, np.ones(len(sources)), scale)
 
+    def first(self, count: int) -> "Pairs":
+        return Pairs(self.sources[:count], self.targets[:count], self.weights[:count], self.scale)
+
     def swapped(self) -> "Pairs":
         return Pairs(self.targets, self.sources, self.weights, 1 / self.scale)
 

@@ -1,5 +1,7 @@
 """Rough maps from nothing: a beam search for the places of a few cells, the anchors."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from crispgraph.shapes.pairs import Pairs
@@ -8,6 +10,7 @@ from crispgraph.shapes.sketch import Sketch
 
 ANCHORS, STARTS = 24, 4
 SCALES_OF_A_PART = (0.74, 0.8, 0.86, 0.93, 1.0)
+SMALLEST_PART = 0.5
 BEAM, BEAM_FOR_A_PART = 50, 120
 BRANCHES = (8, 4, 4, 2)
 """How many places are tried for each of the first anchors, and for all after them."""
@@ -19,16 +22,23 @@ FAR_INLAND = 0.3
 
 def starts(source: Sketch, target: Sketch, landmarks: np.ndarray) -> list[Pairs]:
     """Distinct ways of laying one shape on the other. A shape with a rim may be a part."""
-    found = []
-    if source.is_rim.any() or not target.is_rim.any():
-        found += _within(source, target, landmarks)
-    if target.is_rim.any():
-        found += [pairs.swapped() for pairs in _within(target, source, landmarks[:, ::-1])]
+    swapped = [pairs.swapped() for pairs in _as_a_part(target, source, landmarks[:, ::-1])]
+    found = _as_a_part(source, target, landmarks) + swapped
+    return found or _searched(source, target, landmarks, [1.0], BEAM)
+
+
+def _as_a_part(part: Sketch, whole: Sketch, landmarks: np.ndarray) -> list[Pairs]:
+    if not part.is_rim.any():
+        return []
+    found = _searched(part, whole, landmarks, SCALES_OF_A_PART, BEAM_FOR_A_PART)
+    if SMALLEST_PART < (in_the_same_units := part.size / whole.size) < SCALES_OF_A_PART[-2]:
+        found += _searched(part, whole, landmarks, [in_the_same_units], BEAM)
     return found
 
 
-def _within(part: Sketch, whole: Sketch, landmarks: np.ndarray) -> list[Pairs]:
-    scales, beam = (SCALES_OF_A_PART, BEAM_FOR_A_PART) if part.is_rim.any() else ((1.0,), BEAM)
+def _searched(
+    part: Sketch, whole: Sketch, landmarks: np.ndarray, scales: Sequence[float], beam: int
+) -> list[Pairs]:
     anchors = _anchors(part, part.cells[landmarks[:, 0]])
     unlike = np.stack([unlikeness(part, whole, scale)[anchors] for scale in scales])
     # A guess is a row of each: the index of its scale, its anchors' images so far, and its cost.
@@ -38,7 +48,10 @@ def _within(part: Sketch, whole: Sketch, landmarks: np.ndarray) -> list[Pairs]:
     for placed in range(len(landmarks), len(anchors)):
         costs = totals[:, None] + UNLIKENESS_WEIGHT * unlike[kinds, placed]
         if placed:
-            scale, views = np.float32(scales)[kinds, None, None], (anchors[placed], anchors[:placed])
+            scale, views = (
+                np.array(scales, np.float32)[kinds, None, None],
+                (anchors[placed], anchors[:placed]),
+            )
             distances, bearings = scale * part.distances[views], part.bearings[views]
             costs += view_costs(distances, bearings, 1 / (distances + 0.15), whole, images)[:, 0]
         places, totals = _best_places(costs, barred, BRANCHES[min(placed, len(BRANCHES) - 1)])

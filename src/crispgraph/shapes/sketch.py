@@ -12,7 +12,8 @@ from scipy.spatial.distance import cdist
 
 from crispgraph.mesh.mesh import Mesh
 from crispgraph.mesh.surface import lengths
-from crispgraph.mesh.topology import edges_of, parts_of
+from crispgraph.mesh.topology import edges_of
+from crispgraph.shapes.rims import rims_of
 
 CELLS, SAMPLES = 400, 1600
 WIDEST_HOLE = 0.4
@@ -24,6 +25,7 @@ class Sketch:
     """Samples and cells are in farthest-point order, so that the first few cover the surface too.
 
     Attributes:
+        size: √area, in the mesh's own units.
         points, normals: of every vertex.
         used: the vertices that lie on the surface.
         samples: vertices. The first of them are the cells' `centres`.
@@ -36,6 +38,7 @@ class Sketch:
             number in the row's tangent plane.
     """
 
+    size: float
     points: np.ndarray
     normals: np.ndarray
     used: np.ndarray
@@ -72,13 +75,14 @@ def _sketch(mesh: Mesh) -> Sketch:
     edges = edges_of(mesh.triangles)
     touching = np.eye(len(centres), dtype=np.float32)
     touching[*cells[edges.ends].T] = touching[*cells[edges.ends].T[::-1]] = 1
-    rim = edges.ends[edges.sides == 1]
-    holes = np.unique(parts_of(rim, len(cells))[rim[:, 0]], return_inverse=True)[1]
-    beside = np.zeros((len(centres), holes.max(initial=0) + 1), np.float32)
-    beside[cells[rim[:, 0]], holes] = 1
+    rims = rims_of(mesh, edges)
+    beside = np.zeros((len(centres), len(rims)), np.float32)
+    for hole, rim in enumerate(rims):
+        beside[cells[rim], hole] = 1
 
     distances = _distances(points[centres], touching, beside)
     return Sketch(
+        size=mesh.area**0.5,
         points=points,
         normals=normals,
         used=mesh.surface.used,

@@ -1,7 +1,6 @@
 """Training descriptors: by labelling with a template's vertices, or on pairs (Siamese)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -9,7 +8,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from crispgraph.core.progress import Progress
-from crispgraph.shapes.network import Architecture, DescriptorNetwork, Shape
+from crispgraph.shapes.examples import Example
+from crispgraph.shapes.network import Architecture, DescriptorNetwork
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.loop import train
 from crispgraph.training.muon import Muon
@@ -18,15 +18,6 @@ from crispgraph.training.rates import warm_up_then_decay
 
 SAMPLE = 1024
 MATRIX_RATE, MATRIX_DECAY = 0.02, 0.1
-
-
-@dataclass(frozen=True)
-class Example:
-    """`targets` has each vertex's row of the template, or −1; `sizes` its claim to be sampled."""
-
-    shape: Shape
-    targets: np.ndarray
-    sizes: np.ndarray
 
 
 def priority_sample(

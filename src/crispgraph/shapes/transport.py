@@ -8,11 +8,11 @@ from crispgraph.shapes.sketch import Sketch
 
 REACHES = (0.6, 0.3, 0.15)
 """How far away anchors still count, in each pass."""
-TOO_NEAR = 0.15
+TOO_NEAR = 0.1
 """Nearer anchors count less, or a twisted limb would hold itself in place."""
 ANCHORS = 80
 UNLIKENESS_WEIGHT, LANDMARK_WEIGHT = 0.08, 10.0
-TEMPERATURE, BALANCINGS = 0.008, 20
+TEMPERATURE, BALANCINGS = 0.005, 60
 ROOM_FOR_A_PART = 1.4
 
 
@@ -45,7 +45,7 @@ def transported(source: Sketch, target: Sketch, pairs: Pairs, landmarks: np.ndar
 def _plan(costs: np.ndarray, areas: np.ndarray, room: np.ndarray, is_part: bool) -> np.ndarray:
     """The area that each row sends to each column (Sinkhorn 1964). A part need not fill them."""
     excess = (costs - costs.min(axis=1, keepdims=True)) / TEMPERATURE
-    kernel, columns = np.exp(-np.minimum(excess, 40), dtype=float), room
+    kernel, columns = np.exp(-np.minimum(excess, 40)), room
     for _ in range(BALANCINGS):
         rows = areas / (kernel @ columns)
         columns = np.minimum(room / (rows @ kernel), room if is_part else np.inf)

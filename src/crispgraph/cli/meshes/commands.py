@@ -12,15 +12,15 @@ from crispgraph.core.errors import InputError
 
 FOLDER = (
     "A folder of meshes. Beside cat.ply, cat.txt has a template index for each vertex, from 0, or "
-    "-1; meshes that share their faces need none."
+    "-1; meshes that share their faces need none. Or it has the name of each vertex's part."
 )
 MeshFile = Annotated[Path, typer.Argument(metavar="MESH", help="An OBJ, OFF, PLY or STL file.")]
 Refine = Annotated[
     bool | None,
     typer.Option(
         "--refine/--no-refine",
-        help="Smooth the map with functional maps.",
-        show_default="only without a model, or with landmarks",
+        help="Fit the map closely to the two surfaces.",
+        show_default="unless a model's own map is sound",
     ),
 ]
 
@@ -31,6 +31,9 @@ def train(
     test: Annotated[
         Path | None, typer.Option(metavar="DATA", help="Other meshes, on which to score the model.")
     ] = None,
+    parts: Annotated[
+        bool, typer.Option("--parts", help="The labels are parts, though they are numbers.")
+    ] = False,
     architecture: Annotated[
         str,
         typer.Option(
@@ -51,12 +54,12 @@ def train(
     checkpoint: Checkpoint = None,
     as_json: AsJson = False,
 ) -> None:
-    """Learn to match meshes, from ones whose correspondence is known."""
+    """Learn to match meshes, or to name their parts, from labelled ones."""
     from crispgraph.cli.meshes.train import run
 
     settings = {"architecture": architecture, "objective": objective, "steps": steps}
     settings |= {"random_state": seed, "device": device}
-    run(data, output, test, report, checkpoint_for(output, checkpoint), settings, as_json)
+    run(data, output, test, report, checkpoint_for(output, checkpoint), parts, settings, as_json)
 
 
 def match(
@@ -64,7 +67,7 @@ def match(
         list[Path],
         typer.Argument(
             metavar="[MODEL] SOURCE TARGET",
-            help="Two meshes. Without a model, they are matched by their wave signatures.",
+            help="Two meshes. Without a model, they are matched by their geometry alone.",
         ),
     ],
     output: Annotated[
@@ -73,7 +76,8 @@ def match(
             "--output",
             "-o",
             metavar="MAP.csv",
-            help="The map to write. MAP-source.ply and MAP-target.ply show it in colour.",
+            help="The map to write. MAP-quality.csv scores each match, and MAP-source.ply and "
+            "MAP-target.ply show the map in colour.",
         ),
     ],
     landmarks: Annotated[
@@ -84,11 +88,32 @@ def match(
     plot: Plot = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find, for each vertex of SOURCE, the same place on TARGET."""
+    """Find, for each vertex of SOURCE, the same place on TARGET, and say how good the map is."""
     from crispgraph.cli.meshes.match import run
 
     model, (source, target) = _after_a_model(paths, "SOURCE", "TARGET")
     run(model, source, target, output, landmarks, refine, plot, as_json)
+
+
+def segment(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="One that was trained on parts.")],
+    mesh: MeshFile,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PARTS.csv",
+            help="Write each vertex's part. PARTS.ply shows them in colour.",
+        ),
+    ] = None,
+    plot: Plot = None,
+    as_json: AsJson = False,
+) -> None:
+    """Name the part that each vertex belongs to, and print the parts' shares of the area."""
+    from crispgraph.cli.meshes.segment import run
+
+    run(model, mesh, output, plot, as_json)
 
 
 def evaluate(
@@ -97,7 +122,7 @@ def evaluate(
     report: Report = None,
     as_json: AsJson = False,
 ) -> None:
-    """Match pairs of labelled meshes, and measure the errors along the surface."""
+    """Match pairs of labelled meshes and measure the errors, or score a model of parts."""
     from crispgraph.cli.meshes.evaluate import run
 
     model, (data,) = _after_a_model(paths, "DATA")
@@ -130,11 +155,12 @@ def _after_a_model(paths: list[Path], *names: str) -> tuple[Path | None, list[Pa
 
 
 app = group_of(
-    "Match surfaces, check them, or plot a spectrum.",
-    [train, match, evaluate, inspect, spectrum],
+    "Match surfaces, name their parts, check them, or plot a spectrum.",
+    [train, match, segment, evaluate, inspect, spectrum],
     [
         "crispgraph mesh match sitting.obj standing.ply -o map.csv --plot map.png",
         "crispgraph mesh train scans -o MODEL",
         "crispgraph mesh match MODEL sitting.obj standing.ply -o map.csv",
+        "crispgraph mesh segment MODEL sitting.obj -o parts.csv --plot parts.png",
     ],
 )

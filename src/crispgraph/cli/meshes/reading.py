@@ -27,6 +27,11 @@ def read_folder(path: Path) -> MeshData:
     return data
 
 
+def check_table(output: Path | None, what: str) -> None:
+    if output and output.suffix.lower() != ".csv":
+        raise InputError(f"{what} is a table, so {output} must end in .csv.")
+
+
 def descriptors_of(model: Path | None) -> Describe | None:
     """Without a model, torch is not imported."""
     return open_model(model, "shape matcher").describe if model else None

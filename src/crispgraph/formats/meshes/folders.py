@@ -11,6 +11,7 @@ from crispgraph.core.writing import PathLike
 from crispgraph.formats.files import TABLE_SUFFIXES, split_name
 from crispgraph.formats.meshes.files import MESH_SUFFIXES, read_mesh
 from crispgraph.formats.meshes.labels import read_vertex_labels
+from crispgraph.formats.meshes.parts import names_parts, read_vertex_parts
 from crispgraph.formats.walking import walk
 from crispgraph.mesh.mesh import Mesh
 from crispgraph.shapes.labels import are_registered
@@ -20,11 +21,15 @@ LABEL_SUFFIXES = (*TABLE_SUFFIXES, ".npy", ".vts")
 
 @dataclass(frozen=True)
 class MeshData:
-    """`labels` has a template index for each vertex of each mesh, or −1."""
+    """`labels` has a number or −1 for each vertex of each mesh; or a part's name, or no text."""
 
     meshes: list[Mesh]
     labels: list[np.ndarray]
     sources: list[str]
+
+    @property
+    def has_names(self) -> bool:
+        return self.labels[0].dtype.kind == "U"
 
 
 def mesh_files(path: PathLike) -> dict[str, str | None]:
@@ -65,10 +70,12 @@ def read_meshes(path: PathLike, progress: Progress | None = None) -> MeshData:
             f"{os.path.splitext(unlabelled[0])[0]}.txt, or move the mesh out of {path}."
         )
     meshes, labels = [], []
+    first = next(iter(files.values()))
+    read_labels = read_vertex_parts if first and names_parts(first) else read_vertex_labels
     for source, table in files.items():
         meshes.append(mesh := read_mesh(source))
         count = mesh.n_vertices
-        labels.append(read_vertex_labels(table, count) if table else np.arange(count))
+        labels.append(read_labels(table, count) if table else np.arange(count))
         if unlabelled and not are_registered([meshes[0], mesh]):
             raise InputError(
                 f"{source} does not have the faces of {unlabelled[0]}, so the meshes need labels. "

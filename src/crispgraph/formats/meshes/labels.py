@@ -20,7 +20,7 @@ _FIRST = re.compile(r"source|src|from|^(vertex|vertices|node|point|index|id)[\W_
 _SECOND = re.compile(r"target|tgt|label|template|^to$")
 
 
-class _Indices(NamedTuple):
+class Indices(NamedTuple):
     """One or two columns of whole numbers, with NaN where a cell is empty."""
 
     source: str
@@ -41,6 +41,18 @@ class _Indices(NamedTuple):
             )
         return values.astype(np.int64)
 
+    def spread(self, given: np.ndarray, unknown: int | str, n_vertices: int) -> np.ndarray:
+        """A label for every vertex, from those `given` to the vertices in the first column."""
+        vertices = self.column(0, "a vertex", 0, n_vertices - 1)
+        labels = np.full(n_vertices, unknown, given.dtype)
+        labels[vertices] = given
+        for row in np.flatnonzero(labels[vertices] != given)[:1]:
+            raise InputError(
+                f"{self.source}, {self.place(row)}: vertex {vertices[row]} has another label "
+                "further on. Keep one of the two."
+            )
+        return labels
+
 
 def read_vertex_labels(path: PathLike, n_vertices: int) -> np.ndarray:
     """The template index of each vertex, from 0, or −1 where it is unknown.
@@ -48,8 +60,8 @@ def read_vertex_labels(path: PathLike, n_vertices: int) -> np.ndarray:
     The file has a label for every vertex, or pairs of a vertex and its label, or is a .vts file.
     A vertex that a .vts file gives several template points takes the first of them.
     """
-    labels = np.full(n_vertices, UNKNOWN, np.int64)
     if split_name(os.fspath(path))[1] == ".vts":
+        labels = np.full(n_vertices, UNKNOWN, np.int64)
         vertices, points = np.unique(read_vts(path, n_vertices), return_index=True)
         labels[vertices] = points
         return labels
@@ -62,14 +74,7 @@ def read_vertex_labels(path: PathLike, n_vertices: int) -> np.ndarray:
                 "Give one label a vertex, in the mesh file's order, with -1 where it is unknown."
             )
         return given
-    vertices = rows.column(0, "a vertex", 0, n_vertices - 1)
-    labels[vertices] = given
-    for row in np.flatnonzero(labels[vertices] != given)[:1]:
-        raise InputError(
-            f"{path}, {rows.place(row)}: vertex {vertices[row]} has another label further on. "
-            "Keep one of the two."
-        )
-    return labels
+    return rows.spread(given, UNKNOWN, n_vertices)
 
 
 def read_vts(path: PathLike, n_vertices: int) -> np.ndarray:
@@ -84,18 +89,18 @@ def read_landmarks(path: PathLike) -> np.ndarray:
     return np.stack([rows.column(column, "a vertex", 0) for column in (0, 1)], axis=1)
 
 
-def _read_indices(path: PathLike, widths: tuple[int, ...], remedy: str) -> _Indices:
+def _read_indices(path: PathLike, widths: tuple[int, ...], remedy: str) -> Indices:
     path = os.fspath(path)
     if split_name(path)[1] == ".npy":
         array = load_npy(path)
         if array.dtype.kind not in "fiu" or array.ndim not in (1, 2) or not array.size:
             raise InputError(f"{path} holds {array.dtype} of shape {array.shape}. Give {remedy}.")
         values = array.reshape(len(array), -1).astype(float)
-        rows = _Indices(path, values, lambda row: f"row {row}")
+        rows = Indices(path, values, lambda row: f"row {row}")
     else:
         table = read_table(path, _words_above_all_numbers())
         values = table.body.numbers(_named(table.header) or filled_columns(table))
-        rows = _Indices(path, values, table.body.place)
+        rows = Indices(path, values, table.body.place)
     if values.shape[1] not in widths:
         raise InputError(f"{path} has {values.shape[1]} values in a row. Give {remedy}.")
     return rows
