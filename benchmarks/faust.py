@@ -22,7 +22,7 @@ import crispgraph as cg
 from benchmarks.harness import RESULTS, one_thread, percent, print_table, stored
 from crispgraph.formats.meshes.labels import read_vertex_labels, read_vts
 from crispgraph.shapes.evaluation import geodesic_errors
-from crispgraph.shapes.matching import match_meshes
+from crispgraph.shapes.matching import correspondence
 from crispgraph.shapes.nearest import nearest
 
 TRAINING, TEST = range(80), range(80, 100)
@@ -54,8 +54,11 @@ def template_mirror():
 
 @cache
 def remeshed(number):
-    folder = Path(os.environ["CRISPGRAPH_FAUST_REMESHED"])
-    mesh, name = cg.read_mesh(folder / f"tr_reg_{number:03}.off"), f"corres/tr_reg_{number:03}"
+    return read_remeshed(Path(os.environ["CRISPGRAPH_FAUST_REMESHED"]), f"tr_reg_{number:03}")
+
+
+def read_remeshed(folder, stem):
+    mesh, name = cg.read_mesh(folder / f"{stem}.off"), f"corres/{stem}"
     points, mirrored = (
         read_vts(folder / f"{name}{end}.vts", mesh.n_vertices) for end in ("", ".sym")
     )
@@ -93,6 +96,10 @@ def scores(target, found, truth, mirrored):
     return [np.mean(found == truth), errors.mean(), flips.sum() / len(errors)]
 
 
+def match_meshes(source, target, **settings):
+    return correspondence(source, target, **settings).matches
+
+
 def on_pairs(data, match, points=None):
     """Exact share, mean error and flips over the 190 pairs, at all or some template points."""
     results, random = [], np.random.default_rng(0)
@@ -105,11 +112,11 @@ def on_pairs(data, match, points=None):
     return np.mean(results, axis=0).tolist()
 
 
-def on_template(model, refine):
+def on_template(model):
     """The same for each test mesh's labels, measured on shape 0."""
     template, results = original(0)[0], []
     for mesh, points, _ in (disguised(original, number) for number in TEST):
-        found = model.match(mesh, template, refine=True) if refine else model.predict(mesh)
+        found = model.predict(mesh)
         results.append(scores(template, found[points], np.arange(len(points)), template_mirror()))
     return np.mean(results, axis=0).tolist()
 
@@ -118,13 +125,17 @@ def model_row(data, protocol, refine, seeds, **settings):
     def measure(seed):
         model, seconds = trained(data, seed, **settings)
         if protocol == "template":
-            return [*on_template(model, refine), seconds]
-        cloud = protocol == "point clouds"
-        describe = cache(lambda mesh: model.describe(cg.Mesh(mesh.vertices) if cloud else mesh))
-        match = partial(match_meshes, describe=describe, refine=refine)
-        return [*on_pairs(original if protocol == "original meshes" else data, match), seconds]
+            return [*on_template(model), seconds]
+        is_cloud, describe = protocol == "point clouds", cache(model.describe)
+        given = cache(lambda mesh: cg.Mesh(mesh.vertices) if is_cloud else mesh)
 
-    key = [data.__name__, *settings.values(), protocol, "refined" if refine else "raw"]
+        def match(source, target):
+            return match_meshes(given(source), given(target), describe=describe, refine=refine)
+
+        meshes = original if protocol == "original meshes" else data
+        return [*on_pairs(meshes, match, POINTS_FOR_POOR_MAPS if is_cloud else None), seconds]
+
+    key = [data.__name__, *settings.values(), protocol, "refined" if refine else "default"]
     runs = [stored("faust", [*key, seed], partial(measure, seed)) for seed in range(seeds)]
     exact, errors, flips, seconds = zip(*runs, strict=True)
     error = (
@@ -168,15 +179,15 @@ def with_landmarks(source, target):
 
 def original_rows(seeds):
     for architecture in ("monet", "geodesic"):
-        for protocol, refine in (("template", False), ("template", True), ("pairs", False)):
-            yield model_row(original, protocol, refine, seeds, architecture=architecture)
+        for protocol in ("template", "pairs"):
+            yield model_row(original, protocol, None, seeds, architecture=architecture)
 
 
 def remeshed_rows(seeds):
-    for objective, refine in (("labelling", False), ("labelling", True), ("siamese", False)):
+    for objective, refine in (("labelling", None), ("labelling", True), ("siamese", None)):
         yield model_row(remeshed, "pairs", refine, seeds, objective=objective)
     for protocol in ("original meshes", "point clouds"):
-        yield model_row(remeshed, protocol, False, seeds, objective="labelling")
+        yield model_row(remeshed, protocol, None, seeds, objective="labelling")
     yield untrained_row("heat signatures", by_signature(lambda m: np.log(m.heat_signature(100))))
     yield untrained_row("wave signatures", by_signature(lambda mesh: mesh.wave_signature(100)))
     yield untrained_row("no training", match_meshes)

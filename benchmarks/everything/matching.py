@@ -12,21 +12,20 @@ import crispgraph as cg
 from benchmarks.everything import inputs
 from benchmarks.everything.table import Case
 from benchmarks.everything.timing import shared
-from crispgraph.shapes import functional_maps as maps
-from crispgraph.shapes.matching import ENERGIES
 
 STEPS, TRAINING_VERTICES, ZOOM_STEP = 10, (1000, 10_000), 4
+EIGENPAIRS, FIRST_SIZE, ENERGIES, SAMPLE = 64, 20, 16, 1500
 
 
 def pyfm_match(source, target):
-    """With our numbers of eigenfunctions, signatures and sampled vertices, and fewer zooms."""
+    """Functional maps from wave signatures, then ZoomOut on a sample of the vertices."""
     model = FunctionalMapping(*(TriMesh(mesh.vertices, mesh.faces) for mesh in (target, source)))
-    sizes = {"k_process": maps.EIGENPAIRS, "k_descr": maps.EIGENPAIRS, "K": (maps.FIRST_SIZE,) * 2}
+    sizes = {"k_process": EIGENPAIRS, "k_descr": EIGENPAIRS, "K": (FIRST_SIZE,) * 2}
     model.preprocess(ENERGIES, **sizes)
     model.fit(sizes["K"])
-    zooms = (maps.EIGENPAIRS - maps.FIRST_SIZE) // ZOOM_STEP
+    zooms = (EIGENPAIRS - FIRST_SIZE) // ZOOM_STEP
     random = np.random.default_rng(0)
-    samples = tuple(random.choice(m.n_vertices, maps.SAMPLE, False) for m in (target, source))
+    samples = tuple(random.choice(m.n_vertices, SAMPLE, False) for m in (target, source))
     refined = mesh_zoomout_refine(
         model.FM_12, model.mesh1, model.mesh2, zooms, ZOOM_STEP, subsample=samples, n_jobs=1
     )
@@ -35,7 +34,7 @@ def pyfm_match(source, target):
 
 def signatures(mesh):
     """Given the spectrum."""
-    k, theirs = maps.EIGENPAIRS, TriMesh(mesh.vertices, mesh.faces)
+    k, theirs = EIGENPAIRS, TriMesh(mesh.vertices, mesh.faces)
     theirs.eigenvalues, theirs.eigenvectors = (
         mesh.spectrum(k).eigenvalues,
         mesh.spectrum(k).eigenvectors,
@@ -62,7 +61,7 @@ def matches(trained, pair):
 
 def training(vertices):
     meshes, labels = inputs.bodies(2, vertices)
-    spectra = shared(lambda: [inputs.fresh(mesh).spectrum(maps.EIGENPAIRS) for mesh in meshes])
+    spectra = shared(lambda: [inputs.fresh(mesh).spectrum(EIGENPAIRS) for mesh in meshes])
     for architecture, objective in [
         ("diffusion", "labelling"),
         ("diffusion", "siamese"),
@@ -89,6 +88,7 @@ def cases(folder):
     cg.ShapeMatcher().match(*few[0])
     for vertices in TRAINING_VERTICES:
         yield from training(vertices)
+    yield from matches(trained, inputs.bodies(2, 5000)[0])
     for vertices in inputs.VERTICES:
         pair, _ = inputs.bodies(2, vertices)
         yield from matches(trained, pair)

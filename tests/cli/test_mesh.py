@@ -70,6 +70,37 @@ def test_match_without_training_keeps_the_landmarks(crispgraph, folder, tmp_path
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_match_scores_the_map_and_says_when_it_is_poor(crispgraph, folder, tmp_path):
+    write_mesh("ball.ply", sphere(250))
+    good = crispgraph("mesh", "match", "herd/<0>.ply", "herd/<1>.ply", "-o", "map.csv", "--json")
+    found = cg.ShapeMatcher().correspondence(*read_meshes(folder).meshes[:2])
+    assert json.loads(good.out)["quality"] == found.quality > 0.7
+    table = np.loadtxt("map-quality.csv", delimiter=",", skiprows=1)
+    np.testing.assert_allclose(table, np.c_[range(250), found.vertex_quality, [1] * 250], atol=1e-3)
+    assert "is poor" in crispgraph("mesh", "match", "ball.ply", "herd/<0>.ply", "-o", "map.csv").out
+
+
+def test_train_on_parts_and_segment(crispgraph, folder, tmp_path):
+    data = read_meshes(folder)
+    crispgraph("mesh", "train", "herd", "-o", "numbered", "--parts", "--steps", 1)
+    assert isinstance(cg.load("numbered"), cg.ShapeSegmenter)
+    names = np.where(sphere(250).vertices[:, 1] > 0, "upper body", "=legs")
+    for source, labels in zip(data.sources, data.labels, strict=True):
+        np.savetxt(source.replace(".ply", ".txt"), names[labels], fmt="%s")
+    crispgraph("mesh", "train", "herd", "-o", "m", "--steps", 40)
+    assert json.loads(crispgraph("mesh", "evaluate", "m", "herd", "--json").out)["accuracy"] > 0.9
+
+    printed = crispgraph("mesh", "segment", "m", data.sources[0], "-o", "p.csv", "--plot", "p.png")
+    found = cg.load("m").predict(mesh := data.meshes[0])
+    written = np.loadtxt("p.csv", str, delimiter=",", skiprows=1, usecols=1)
+    assert np.array_equal(written, np.where(found == "=legs", "'=legs", found))
+    assert f"{np.average(found == '=legs', weights=mesh.mass):.1%}  =legs" in printed.out
+    assert len(np.unique(colours_in(tmp_path / "p.ply"), axis=0)) == 2
+    assert "name parts" in crispgraph("mesh", "evaluate", "herd", status=2).err
+    refused = crispgraph("mesh", "match", "m", *data.sources[:2], "-o", "map.csv", status=2)
+    assert "mesh segment" in refused.err
+
+
 def test_inspect_and_spectrum(crispgraph, tmp_path):
     path = tmp_path / "bowl.ply"
     write_mesh(path, bowl := cg.Mesh(sphere(200).vertices, sphere(200).faces[1:]))

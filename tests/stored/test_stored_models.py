@@ -61,6 +61,14 @@ def test_shape_matcher(architecture):
         assert np.array_equal(model.predict(mesh), stored[f"{architecture} labels"])
 
 
+def test_shape_segmenter():
+    model = cg.load(FORMATS[1] / "parts.safetensors")
+    with np.load(FORMATS[0] / "shapes-expected.npz") as stored:
+        chances = model.predict_proba(cg.Mesh(stored["vertices"], stored["faces"]))
+    assert model.classes_.tolist() == ["lower", "upper"]
+    np.testing.assert_allclose(chances, np.load(FORMATS[1] / "parts-expected.npy"), atol=1e-3)
+
+
 def test_matrix_completer():
     folder = FORMATS[0]
     model = cg.load(folder / "completer.safetensors")

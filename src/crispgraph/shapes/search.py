@@ -11,7 +11,7 @@ from crispgraph.shapes.sketch import Sketch
 ANCHORS, STARTS = 24, 4
 SCALES_OF_A_PART = (0.74, 0.8, 0.86, 0.93, 1.0)
 SMALLEST_PART = 0.5
-BEAM, BEAM_FOR_A_PART = 50, 120
+BEAM = 100
 BRANCHES = (8, 4, 4, 2)
 """How many places are tried for each of the first anchors, and for all after them."""
 APART = 0.12
@@ -24,20 +24,20 @@ def starts(source: Sketch, target: Sketch, landmarks: np.ndarray) -> list[Pairs]
     """Distinct ways of laying one shape on the other. A shape with a rim may be a part."""
     swapped = [pairs.swapped() for pairs in _as_a_part(target, source, landmarks[:, ::-1])]
     found = _as_a_part(source, target, landmarks) + swapped
-    return found or _searched(source, target, landmarks, [1.0], BEAM)
+    return found or _searched(source, target, landmarks, [1.0])
 
 
 def _as_a_part(part: Sketch, whole: Sketch, landmarks: np.ndarray) -> list[Pairs]:
     if not part.is_rim.any():
         return []
-    found = _searched(part, whole, landmarks, SCALES_OF_A_PART, BEAM_FOR_A_PART)
+    found = _searched(part, whole, landmarks, SCALES_OF_A_PART)
     if SMALLEST_PART < (in_the_same_units := part.size / whole.size) < SCALES_OF_A_PART[-2]:
-        found += _searched(part, whole, landmarks, [in_the_same_units], BEAM)
+        found += _searched(part, whole, landmarks, [in_the_same_units])
     return found
 
 
 def _searched(
-    part: Sketch, whole: Sketch, landmarks: np.ndarray, scales: Sequence[float], beam: int
+    part: Sketch, whole: Sketch, landmarks: np.ndarray, scales: Sequence[float]
 ) -> list[Pairs]:
     anchors = _anchors(part, part.cells[landmarks[:, 0]])
     unlike = np.stack([unlikeness(part, whole, scale)[anchors] for scale in scales])
@@ -57,19 +57,20 @@ def _searched(
         places, totals = _best_places(costs, barred, BRANCHES[min(placed, len(BRANCHES) - 1)])
         # The first few anchors say little, so more guesses are kept, and even like ones.
         is_early = placed < len(BRANCHES)
-        best = np.argsort(totals)[: 3 * beam if is_early else beam]
+        best = np.argsort(totals)[: 3 * BEAM if is_early else BEAM]
         parents = best % len(kinds)
         kinds, totals, images = kinds[parents], totals[best], np.c_[images[parents], places[best]]
         if not is_early:
-            is_new = ~np.tril(_gaps(whole, images).max(axis=2) < 1.25 * APART, -1).any(axis=1)
+            is_new = ~np.tril(_gaps(whole, images) < APART / 2, -1).any(axis=1)
             kinds, totals, images = kinds[is_new], totals[is_new], images[is_new]
 
-    found, is_left, gaps = [], np.ones(len(kinds), bool), _gaps(whole, images).mean(axis=2)
+    found: list[Pairs] = []
+    is_left, gaps = np.ones(len(kinds), bool), _gaps(whole, images)
     while is_left.any() and len(found) < STARTS:
-        best = is_left.argmax()
-        is_left &= gaps[best] > APART
-        scale = scales[kinds[best]]
-        found.append(Pairs.alike(part.centres[anchors], whole.centres[images[best]], scale))
+        guess = int(is_left.argmax())
+        is_left &= gaps[guess] > APART
+        scale = scales[kinds[guess]]
+        found.append(Pairs.alike(part.centres[anchors], whole.centres[images[guess]], scale))
     return found
 
 
@@ -95,5 +96,5 @@ def _best_places(
 
 
 def _gaps(sketch: Sketch, images: np.ndarray) -> np.ndarray:
-    """(guesses, guesses, anchors): how far apart two guesses put each anchor."""
-    return sketch.distances[images[:, None], images]
+    """(guesses, guesses): how far apart two guesses put an anchor, on average."""
+    return sketch.distances[images[:, None], images].mean(axis=2)

@@ -91,7 +91,7 @@ def _sketch(mesh: Mesh) -> Sketch:
         nearest_samples=nearest_samples,
         blend=_blend(points, centres, cells, distances),
         areas=np.bincount(cells, mass).astype(np.float32),
-        is_rim=beside.any(axis=1),
+        is_rim=beside.sum(axis=1) > 0,
         distances=distances,
         bearings=_bearings(points[centres], membership @ normals, touching, distances),
     )

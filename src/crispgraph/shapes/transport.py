@@ -21,7 +21,8 @@ def transported(source: Sketch, target: Sketch, pairs: Pairs, landmarks: np.ndar
     if (scale := pairs.scale) > 1:
         return transported(target, source, pairs.swapped(), landmarks[:, ::-1]).swapped()
     unlike = UNLIKENESS_WEIGHT * unlikeness(source, target, scale)
-    room = target.areas * (ROOM_FOR_A_PART if source.is_rim.any() else 1)
+    is_part = bool(source.is_rim.any())
+    room = target.areas * (ROOM_FOR_A_PART if is_part else 1)
     for reach in REACHES:
         pairs = pairs.with_landmarks(landmarks, LANDMARK_WEIGHT)
         anchors, images = source.cells[pairs.sources], target.cells[pairs.targets]
@@ -29,7 +30,7 @@ def transported(source: Sketch, target: Sketch, pairs: Pairs, landmarks: np.ndar
         fading = 1 - 0.99 * np.exp(-np.minimum((distances / TOO_NEAR) ** 2, 30))
         weights = pairs.weights.astype(np.float32) * fading / (distances + reach) ** 2
         costs = unlike + view_costs(distances, source.bearings[:, anchors], weights, target, images)
-        plan = _plan(costs, source.areas * scale**2, room, source.is_rim.any())
+        plan = _plan(costs, source.areas * scale**2, room, is_part)
 
         ours = np.arange(len(plan))[:ANCHORS]
         theirs = np.flatnonzero(plan.sum(axis=0) > 0.7 * target.areas)[:ANCHORS]
