@@ -135,7 +135,12 @@ def model_row(data, protocol, refine, seeds, **settings):
         meshes = original if protocol == "original meshes" else data
         return [*on_pairs(meshes, match, POINTS_FOR_POOR_MAPS if is_cloud else None), seconds]
 
-    key = [data.__name__, *settings.values(), protocol, "refined" if refine else "default"]
+    key = [
+        data.__name__,
+        *settings.values(),
+        protocol,
+        {None: "default", True: "refined", False: "raw"}[refine],
+    ]
     runs = [stored("faust", [*key, seed], partial(measure, seed)) for seed in range(seeds)]
     exact, errors, flips, seconds = zip(*runs, strict=True)
     error = (
@@ -180,7 +185,7 @@ def with_landmarks(source, target):
 def original_rows(seeds):
     for architecture in ("monet", "geodesic"):
         for protocol in ("template", "pairs"):
-            yield model_row(original, protocol, None, seeds, architecture=architecture)
+            yield model_row(original, protocol, False, seeds, architecture=architecture)
 
 
 def remeshed_rows(seeds):
