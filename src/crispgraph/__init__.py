@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from crispgraph.loading import load
     from crispgraph.mesh.mesh import Mesh
     from crispgraph.shapes.matcher import ShapeMatcher
+    from crispgraph.shapes.segmenter import ShapeSegmenter
     from crispgraph.skeleton.body.layout import Layout
     from crispgraph.skeleton.classifier import SkeletonClassifier
     from crispgraph.skeleton.learning.recipes import RECIPES, Recipe
@@ -42,6 +43,7 @@ __all__ = [
     "Recipe",
     "Recognizer",
     "ShapeMatcher",
+    "ShapeSegmenter",
     "SkeletonClassifier",
     "Spectrum",
     "coarsen",
@@ -75,6 +77,7 @@ __getattr__ = lazy_attributes(
         "Recipe": "skeleton.learning.recipes",
         "Recognizer": "skeleton.recognizer",
         "ShapeMatcher": "shapes.matcher",
+        "ShapeSegmenter": "shapes.segmenter",
         "SkeletonClassifier": "skeleton.classifier",
         "Spectrum": "core.spectrum",
         "coarsen": "graph.coarsening",

@@ -13,6 +13,7 @@ _CLASSES = {
     "node classifier": "graph_learning.node_classifier:NodeClassifier",
     "graph classifier": "graph_learning.graph_classifier:GraphClassifier",
     "shape matcher": "shapes.matcher:ShapeMatcher",
+    "shape segmenter": "shapes.segmenter:ShapeSegmenter",
     "matrix completer": "completion.completer:MatrixCompleter",
 }
 _SIGNS_OF_DAMAGE = (

@@ -44,6 +44,10 @@ def stock_meshes(folder):
         part = folder / ("scans", "new_scans")[number // 2]
         part.mkdir(exist_ok=True)
         cg.write_mesh(part / f"{number}.ply", mesh)
+        (folder / "labelled").mkdir(exist_ok=True)
+        cg.write_mesh(folder / "labelled" / f"{number}.ply", mesh)
+        names = np.where(known < 100, "top", "foot")
+        np.savetxt(folder / "labelled" / f"{number}.txt", names, "%s")
         np.savetxt(part / f"{number}.txt", known, "%d")
     lines = [f"v {x} {y} {z}" for x, y, z in meshes[0].vertices]
     lines += [f"f {a} {b} {c}" for a, b, c in meshes[0].faces + 1]

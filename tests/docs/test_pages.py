@@ -50,7 +50,14 @@ def test_the_reference_has_each_public_name(module):
 
 @pytest.mark.parametrize(
     "name",
-    ["SkeletonClassifier", "NodeClassifier", "GraphClassifier", "ShapeMatcher", "MatrixCompleter"],
+    [
+        "SkeletonClassifier",
+        "NodeClassifier",
+        "GraphClassifier",
+        "ShapeMatcher",
+        "ShapeSegmenter",
+        "MatrixCompleter",
+    ],
 )
 def test_the_reference_has_each_estimators_settings(name):
     assert f"`{name}({', '.join(inspect.signature(getattr(cg, name)).parameters)})`" in REFERENCE

@@ -18,6 +18,7 @@ COMMANDS = {
     "node classifier": "crispgraph graph",
     "graph classifier": "crispgraph graph",
     "shape matcher": "crispgraph mesh",
+    "shape segmenter": "crispgraph mesh segment",
     "matrix completer": "crispgraph complete",
 }
 """The command that uses each kind of model."""

@@ -65,3 +65,5 @@ PREDICTED_RATINGS = FileKind(
 VERTEX_MAP = FileKind(
     "a map between meshes", rb"source,target\n0,\d+\n1,\d+\n2,\d+\n(\Z|3,\d+\n(\Z|4,))"
 )
+MAP_QUALITY = FileKind("a table of a map's quality", rb"source,quality,counterpart\r\n")
+PARTS = FileKind("a table of a mesh's parts", rb"vertex,part,confidence\r\n")
