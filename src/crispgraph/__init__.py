@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from crispgraph.loading import load
     from crispgraph.mesh.mesh import Mesh
     from crispgraph.shapes.matcher import ShapeMatcher
+    from crispgraph.shapes.segmenter import ShapeSegmenter
     from crispgraph.skeleton.body.layout import Layout
     from crispgraph.skeleton.classifier import SkeletonClassifier
     from crispgraph.skeleton.counting.repetitions import Repetition, find_repetitions
@@ -47,6 +48,7 @@ __all__ = [
     "Recognizer",
     "Repetition",
     "ShapeMatcher",
+    "ShapeSegmenter",
     "SkeletonClassifier",
     "Spectrum",
     "coarsen",
@@ -84,6 +86,7 @@ __getattr__ = lazy_attributes(
         "Recognizer": "skeleton.recognizer",
         "Repetition": "skeleton.counting.repetitions",
         "ShapeMatcher": "shapes.matcher",
+        "ShapeSegmenter": "shapes.segmenter",
         "SkeletonClassifier": "skeleton.classifier",
         "Spectrum": "core.spectrum",
         "coarsen": "graph.coarsening",

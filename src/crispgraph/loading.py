@@ -15,6 +15,7 @@ _CLASSES = {
     "node regressor": "graph_learning.node_regressor:NodeRegressor",
     "graph regressor": "graph_learning.graph_regressor:GraphRegressor",
     "shape matcher": "shapes.matcher:ShapeMatcher",
+    "shape segmenter": "shapes.segmenter:ShapeSegmenter",
     "matrix completer": "completion.completer:MatrixCompleter",
 }
 _SIGNS_OF_DAMAGE = (

@@ -20,6 +20,7 @@ COMMANDS = {
     "node regressor": "crispgraph graph",
     "graph regressor": "crispgraph graph",
     "shape matcher": "crispgraph mesh",
+    "shape segmenter": "crispgraph mesh segment",
     "matrix completer": "crispgraph complete",
 }
 """The command that uses each kind of model."""
