@@ -9,28 +9,42 @@ from typing import Any
 
 import numpy as np
 
-from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import RECORDING
-from crispgraph.core.writing import PathLike
+from crispgraph.core.writing import PathLike, make_folder
 from crispgraph.report.tables import write_csv
 from crispgraph.skeleton.body.layout import UNNAMED, Layout
 from crispgraph.skeleton.live.stream import MOST_TRACKS, Event, Stream
+from crispgraph.tracking.settings import STAMP_COLUMN
 
 # Of an event that is longer, such as a held pose, only the end is kept.
 MOST_KEPT_FRAMES = 3000
 
 
 def write_recording(
-    path: PathLike, frames: np.ndarray, layout: Layout, seconds: np.ndarray | None = None
+    path: PathLike,
+    frames: np.ndarray,
+    layout: Layout,
+    seconds: np.ndarray | None = None,
+    stamp: str | None = None,
 ) -> None:
-    """A new CSV file with a row a frame: its time if known, and each named joint's coordinates."""
-    names = [f"joint{name}" if layout.name == UNNAMED else name for name in layout.joints]
+    """A new CSV file with a row a frame: its time if known, and each named joint's coordinates.
+
+    A tracker's `stamp` stands once, in a last column.
+    """
+    names = [
+        f"joint{name}" if layout.name == UNNAMED else name for name in layout.one_person().joints
+    ]
+    if layout.people > 1:
+        names = [f"p{person + 1}_{name}" for person in range(layout.people) for name in names]
     header = [f"{name}_{axis}" for name in names for axis in "xyz"[: frames.shape[2]]]
     clock = np.arange(len(frames)) if seconds is None else np.round(seconds, 6)
-    rows = (
+    rows = [
         [time, *("" if np.isnan(value) else value for value in frame.ravel())]
         for time, frame in zip(clock.tolist(), np.asarray(frames, np.float32), strict=True)
-    )
+    ]
+    if stamp:
+        header.append(STAMP_COLUMN)
+        rows = [[*row, "" if number else stamp] for number, row in enumerate(rows)]
     write_csv(path, RECORDING, ["frame" if seconds is None else "time", *header], rows)
 
 
@@ -41,7 +55,7 @@ class SavingStream:
         self.stream, self.folder, self.current = stream, Path(folder), stream.current
         self._recent: dict[Hashable, deque[tuple[float, np.ndarray]]] = {}
         self._timed: dict[Hashable, bool] = {}
-        _make(self.folder)
+        make_folder(self.folder)
         # Numbers run on across classes, so that a file can be moved to another without a clash.
         stems = [path.stem for path in self.folder.glob("*/*.csv")]
         self._numbers = itertools.count(1 + max(map(int, filter(str.isdecimal, stems)), default=0))
@@ -67,7 +81,7 @@ class SavingStream:
             start, end = (abs(times - edge).argmin() for edge in (event.start, event.end))
             own = slice(start, end + 1)
             seconds = (times[own] - times[start]) * self.stream.seconds_a_unit
-            _make(folder := self.folder / _folder_name(event.label))
+            make_folder(folder := self.folder / _folder_name(event.label))
             path, is_timed = folder / f"{next(self._numbers):05}.csv", self._timed[event.track]
             write_recording(path, frames[own], self.stream.layout, seconds if is_timed else None)
 
@@ -80,12 +94,3 @@ class SavingStream:
 def _folder_name(label: Any) -> str:
     """A label is a user's text, and must not lead out of the folder."""
     return re.sub(r'[\\/:*?"<>|\x00-\x1f]|^\.|[. ]$', "_", str(label)) or "_"
-
-
-def _make(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"The folder {folder} cannot be made: {error.strerror}. Choose another."
-        ) from error

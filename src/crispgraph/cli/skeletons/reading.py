@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -42,12 +42,17 @@ _OPTIONS: dict[str, tuple[type, str]] = {
     "rows": (str, "What rows without frame numbers or times are: frames, poses or clips."),
     "axes": (str, "An array's axes, such as CTVM: N clips, T frames, M people, V joints, C xyz."),
     "folders": (str, "What DATA's folders stand for: subject/class, class/subject or class."),
+    "tracker": (str, "What to follow in videos: body (the default), hand, bodies or hands."),
+    "track_fps": (int, "Track at most this many frames a second of a video."),
+    "weights": (Path, "A folder or zip file with the tracker's weights, so none are fetched."),
     "skip_broken": (bool, "List broken clips and go on without them."),
 }
 _FLAGS = {"planar": "--planar/--interleaved"}
 
 
-def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
+def with_read_options(
+    command: Callable[..., None], names: Collection[str] = _OPTIONS
+) -> Callable[..., None]:
     """Replace a command's `reading` parameter with the reading options.
 
     The command is called with `reading`, a dict of those options that the user gave.
@@ -55,16 +60,20 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def with_options(**arguments: Any) -> None:
-        given = {name: arguments.pop(name, None) for name in _OPTIONS}
+        given = {name: arguments.pop(name, None) for name in names}
         reading = {name: value for name, value in given.items() if value is not None}
         command(**arguments, reading=reading)
 
     own = inspect.signature(command, eval_str=True).parameters
     parameters = [parameter for name, parameter in own.items() if name != "reading"]
-    parameters += [_parameter(name, kind, text) for name, (kind, text) in _OPTIONS.items()]
+    parameters += [_parameter(name, *_OPTIONS[name]) for name in names]
     with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_options.__annotations__ = {item.name: item.annotation for item in parameters}
     return with_options
+
+
+def with_tracker_options(command: Callable[..., None]) -> Callable[..., None]:
+    return with_read_options(command, ("tracker", "track_fps", "weights"))
 
 
 def _parameter(name: str, kind: type, text: str) -> inspect.Parameter:

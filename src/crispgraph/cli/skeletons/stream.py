@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import asdict
 from itertools import repeat
 from pathlib import Path
@@ -34,10 +35,16 @@ def stream(
         Path,
         typer.Argument(
             metavar="FILE",
-            help="A recording, a .jsonl file, or - for JSON lines on standard input. A line is "
-            'a frame [[x, y, z], ...], or {"frame": ..., "time": seconds, "track": id}.',
+            help="A recording, a video, a .jsonl file, or - for JSON lines on standard input. "
+            'A line is a frame [[x, y, z], ...], or {"frame": ..., "time": seconds, "track": id}.',
         ),
     ] = Path("-"),
+    camera: Annotated[
+        bool,
+        typer.Option(
+            "--camera", help="Watch the first camera, or the one that FILE names: 1, 2, …"
+        ),
+    ] = False,
     threshold: Threshold = None,
     background: Background = None,
     current: Annotated[
@@ -70,7 +77,7 @@ def stream(
                 del shown[track]
 
     try:
-        _feed(model.with_reading(**reading), push, source)
+        (_feed_camera if camera else _feed)(model.with_reading(**reading), push, source)
         for event in (detector if flush else plain).flush():
             if flush:
                 print(_line(event, as_json), flush=True)
@@ -97,6 +104,15 @@ def _feed(model: Recognizer, push: Push, source: Path) -> None:
             times = np.maximum.accumulate(data.times[index]) if data.times else repeat(None)
             for frame, time in zip(np.asarray(frames), times, strict=False):
                 push(frame, time, track)
+
+
+def _feed_camera(model: Recognizer, push: Push, source: Path) -> None:
+    from crispgraph.video.live import frames_for
+
+    note("Watching. Ctrl-C stops.")
+    with suppress(KeyboardInterrupt):
+        for frame, time in frames_for(model, 0 if str(source) == "-" else source):
+            push(frame, time, None)
 
 
 def _feed_lines(model: Recognizer, push: Push, file: BinaryIO, name: str) -> None:

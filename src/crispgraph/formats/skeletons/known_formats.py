@@ -5,6 +5,7 @@ entry. It is imported only when a file needs it, which keeps a single prediction
 """
 
 from crispgraph.formats.files import TABLE_SUFFIXES
+from crispgraph.tracking.settings import VIDEO_SUFFIXES
 
 TABLES = (*TABLE_SUFFIXES, ".xlsx")
 _TEXTS = (".csv", ".tsv", ".txt", ".xlsx")
@@ -17,6 +18,7 @@ FORMATS = {
     "vicon": _TEXTS,
     "motive": _TEXTS,
     "qualisys": _TEXTS,
+    "tracked": _TEXTS,
     "tables": TABLES,
     "numpy_files": (".npy", ".npz"),
     "json_files": (".json", ".jsonl", ".ndjson"),
@@ -27,5 +29,7 @@ FORMATS = {
     "bvh": (".bvh",),
     "c3d_files": (".c3d",),
     "trc": (".trc",),
+    "videos": VIDEO_SUFFIXES,
 }
-SUFFIXES = tuple(sorted({suffix for suffixes in FORMATS.values() for suffix in suffixes}))
+# Those of recordings. Videos often lie beside them, so a folder's are read only if it has none.
+SUFFIXES = tuple(sorted(set().union(*FORMATS.values()) - set(VIDEO_SUFFIXES)))

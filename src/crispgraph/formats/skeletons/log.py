@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from crispgraph.core.errors import InputError, raise_together
+from crispgraph.tracking.extra import TrackerMissing
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,6 +22,8 @@ class Log:
         for item in items:
             try:
                 results.append(step(item))
+            except TrackerMissing:
+                raise
             except InputError as error:
                 self.problems.append(str(error))
         return results

@@ -10,9 +10,11 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.writing import PathLike
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.skeleton.body.layout import Layout, listed, name_key
 from crispgraph.skeleton.body.layouts import BUILT_IN, LayoutSpec, resolve_layout
+from crispgraph.tracking.settings import DEFAULT_TRACKER, TRACKERS, Tracking
 
 MAX_PEOPLE = 16
 CLASS, CLASS_SUBJECT, SUBJECT_CLASS = FOLDERS = "class", "class/subject", "subject/class"
@@ -47,6 +49,9 @@ class ReadOptions:
         rows: what the rows of a table without frame numbers or times are: "frames", "poses" that
             are a sample each, or whole "clips".
         axes: an array's axes, such as "CTVM": N clips, T frames, M people, V joints, C coordinates.
+        tracker: what to follow in videos: "body", "hand", or two "bodies" or "hands".
+        track_fps: track at most this many frames a second of a video.
+        weights: a folder or zip file with the tracker's weights, which are otherwise fetched once.
     """
 
     layout: LayoutSpec = None
@@ -62,6 +67,9 @@ class ReadOptions:
     folders: str | None = None
     rows: str | None = None
     axes: str | None = None
+    tracker: str | None = None
+    track_fps: int | None = None
+    weights: PathLike | None = None
 
     def __post_init__(self) -> None:
         self._check("dimensions", int, 2, 3, "2 or 3")
@@ -69,7 +77,8 @@ class ReadOptions:
         self._check("min_confidence", float, 0, math.inf, "0 or more")
         self._check("window", int, 0, math.inf, "a number of frames, or 0 for no windows")
         self._check("fps", float, 1e-3, 1e6, "a positive number of frames a second")
-        for name, choices in (("folders", FOLDERS), ("rows", ROWS)):
+        self._check("track_fps", int, 1, 1000, "from 1 to 1000 frames a second")
+        for name, choices in (("folders", FOLDERS), ("rows", ROWS), ("tracker", TRACKERS)):
             if (value := getattr(self, name)) not in (None, *choices):
                 raise InputError(f"--{name} must be {' or '.join(choices)}, not {value!r}.")
         if self.axes is not None:
@@ -102,17 +111,22 @@ class ReadOptions:
         """One person of the layout, if a whole layout is given."""
         return self.layout.one_person() if isinstance(self.layout, Layout) else None
 
+    def tracking(self, expect: Expectation | None = None) -> Tracking:
+        """How to track videos. A model that remembers no tracker gets the one with its joints."""
+        fitting = (name for name, own in TRACKERS.items() if expect and _fits(own, expect.layout))
+        return Tracking(self.tracker or next(fitting, DEFAULT_TRACKER), self.track_fps)
+
     def to_dict(self) -> dict[str, Any]:
         """The options that differ from the defaults, as JSON-safe keyword arguments.
 
-        A layout file is included whole. `skip_broken` is consent for one run, and `folders`
-        describes one data set, so they are left out.
+        A layout file is included whole. `skip_broken` is consent for one run, `folders`
+        describes one data set and `weights` one machine, so they are left out.
         """
         given = {
             item.name: getattr(self, item.name)
             for item in fields(self)
             if getattr(self, item.name) != item.default
-            and item.name not in ("skip_broken", "folders")
+            and item.name not in ("skip_broken", "folders", "weights")
         }
         if isinstance(layout := self.layout, Layout):
             is_built_in = BUILT_IN.get(layout.name) == layout
@@ -146,6 +160,12 @@ class Reading(NamedTuple):
             if self.expect:
                 return None
             raise
+
+
+def _fits(tracked: Layout, wanted: Layout) -> bool:
+    own, one = tracked.one_person(), wanted.one_person()
+    has_joints = set(one.joints) <= set(own.joints) or len(one.joints) == len(own.joints)
+    return has_joints and tracked.people == wanted.people
 
 
 def _settled(spec: Any) -> LayoutSpec:

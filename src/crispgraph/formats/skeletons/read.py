@@ -37,6 +37,7 @@ from crispgraph.formats.skeletons.normalising.still_poses import (
     into_poses,
     with_poses_marked,
 )
+from crispgraph.formats.skeletons.normalising.trackers import with_tracking
 from crispgraph.formats.skeletons.options import CLIPS, Expectation, Reading, ReadOptions
 from crispgraph.formats.skeletons.stores.container import is_store, read_store
 from crispgraph.skeleton.data.clip import Clip
@@ -44,7 +45,7 @@ from crispgraph.skeleton.data.dataset import Dataset, Recording
 
 
 def read_clip(path: PathLike, *, expect: Expectation | None = None, **options: Any) -> Clip:
-    """A file, or a folder with one file a frame, as float32 (frames, joints, 2 or 3).
+    """A file, a video, or a folder with one file a frame, as float32 (frames, joints, 2 or 3).
 
     NaN means not seen. The array carries its `layout` and `times`, so a model matches its joints by
     name. `options` are the fields of `ReadOptions`.
@@ -155,6 +156,7 @@ def load(
     entries: list[Entry], reading: Reading, progress: Progress | None = None, whole: bool = False
 ) -> Loaded:
     raws, log = read_entries(entries, reading, progress, whole), reading.log
+    reading = with_tracking(raws, reading)
     if reading.options.rows == CLIPS:
         raws = list(chain(*log.each(partial(clips_in_rows, options=reading.options), raws)))
     raws, options = into_joints(raws, reading)

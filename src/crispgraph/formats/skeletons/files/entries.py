@@ -43,7 +43,8 @@ def read_entries(
             progress(done := done + 1, total)
         if raw := next(ahead):
             return [raw]
-        return _read_file(File(path, reading, whole or entry.marks is not None, bool(entry.label)))
+        is_whole, own = whole or entry.marks is not None, progress if total == 1 else None
+        return _read_file(File(path, reading, is_whole, bool(entry.label), own))
 
     raws: list[Raw] = []
     for entry in entries:

@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.progress import Progress
 from crispgraph.formats.files import check_file, split_name
 from crispgraph.formats.skeletons.clues.joint_names import arrange
 from crispgraph.formats.skeletons.finding.entry import Mark
 from crispgraph.formats.skeletons.options import Reading
 from crispgraph.formats.tables.table import table_text
 from crispgraph.skeleton.body.layout import Layout
+from crispgraph.tracking.settings import Tracking
 
 MAX_CHANNELS = 4
 _LARGE_BYTES = 1 << 21
@@ -27,12 +29,14 @@ class File:
     Attributes:
         whole: it is one recording, which is not cut where its label changes.
         is_labelled: its folder or a manifest has given it a label.
+        progress: for a slow format to report to, where this is the only file.
     """
 
     path: str
     reading: Reading
     whole: bool
     is_labelled: bool = False
+    progress: Progress | None = None
 
     @cached_property
     def text(self) -> str:
@@ -71,6 +75,7 @@ class Raw(NamedTuple):
         zeros_are_real: the format has its own way to mark unseen joints.
         is_trimmed: it is known to hold one gesture, so it is never cut into windows unasked.
         is_still: each frame is a sample of its own, a pose; None if its table leaves that open.
+        tracking: how crispgraph made it from a video or a camera, if it did.
     """
 
     source: str
@@ -91,6 +96,7 @@ class Raw(NamedTuple):
     zeros_are_real: bool = False
     is_trimmed: bool = False
     is_still: bool | None = False
+    tracking: Tracking | None = None
 
 
 def empty_frame(source: str) -> Raw:

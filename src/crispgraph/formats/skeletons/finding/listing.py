@@ -25,6 +25,7 @@ from crispgraph.formats.tables.table import read_header
 from crispgraph.formats.walking import parts_below, walk
 from crispgraph.formats.words import split_named
 from crispgraph.skeleton.body.layout import listed
+from crispgraph.tracking.settings import is_video
 
 _MANIFEST_NAME = re.compile(r"(?i)manifest|label|annotation|metadata|index|train|test|val")
 _FEW_FILES = 3
@@ -93,18 +94,27 @@ class Listing:
                 raise InputError(doubt)
 
     def _recordings(self, path: str, files: list[str]) -> list[str]:
-        if others := [file for file in files if not file.lower().endswith(SUFFIXES)]:
+        recordings = [file for file in files if file.lower().endswith(SUFFIXES)]
+        if (videos := list(filter(is_video, files))) and all(map(self._is_prose, recordings)):
+            recordings = videos
+        if len(recordings) < len(files):
+            taken = set(recordings)
+            others = [file for file in files if file not in taken]
             kinds = list(dict.fromkeys(split_name(file)[1] or "no suffix" for file in others))
             self.log.notes.append(
                 f"Passed over {len(others)} files that are not recordings ({listed(kinds)}), "
                 f"such as {others[0]}."
             )
-        if recordings := [file for file in files if file.lower().endswith(SUFFIXES)]:
+        if recordings:
             return without_companions(recordings) or recordings
         raise InputError(
             f"{path} holds no recordings. Put them in a folder for each class, like "
-            f"{os.path.join(path, 'wave', '1.npy')}, as any of {', '.join(SUFFIXES)}."
+            f"{os.path.join(path, 'wave', '1.npy')}, as videos or any of {', '.join(SUFFIXES)}."
         )
+
+    def _is_prose(self, file: str) -> bool:
+        is_text = file.lower().endswith((*TABLES, ".json"))
+        return is_text and not _is_mostly_numbers(file) and not self.peek([Entry([file])])
 
     def _without_prose(self, files: list[str]) -> list[str]:
         """Leave out the odd text, JSON or other file that lies among recordings of another kind."""

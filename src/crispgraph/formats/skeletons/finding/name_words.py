@@ -5,6 +5,7 @@ import re
 
 from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.known_formats import SUFFIXES
+from crispgraph.tracking.settings import is_video
 
 SUBJECT = re.compile(
     r"(subject|subj|sub|participant|person|user|signer|actor|s|p)[-_ ]?\d+"
@@ -23,7 +24,8 @@ FILLERS = {
 
 def stem_of(source: str) -> str:
     path = file_of(source)
-    return split_name(path)[0] if path.lower().endswith(SUFFIXES) else os.path.basename(path)
+    has_suffix = path.lower().endswith(SUFFIXES) or is_video(path)
+    return split_name(path)[0] if has_suffix else os.path.basename(path)
 
 
 def telling_words(name: str) -> list[str]:

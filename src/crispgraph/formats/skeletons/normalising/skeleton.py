@@ -32,7 +32,8 @@ def choose_layout(raws: list[Raw], options: ReadOptions, log: Log) -> Layout:
             own = None
     try:
         layout = _given_or_own(own, count, options) or _guess(alike, count, options, log)
-        if options.layout is None and options.planar is None and alike[0].values.shape[-2] == count:
+        is_told = options.layout is not None or options.planar is not None or alike[0].tracking
+        if not is_told and alike[0].values.shape[-2] == count:
             _check_order(_sample(alike))
         if len(layout.joints) > MAX_JOINTS:
             raise InputError(

@@ -1,0 +1,1 @@
+"""Making recordings, from videos and from a camera."""
