@@ -18,7 +18,7 @@ DEFAULT_TRACKER = "body"
 
 STAMP_COLUMN = "made_with"
 STAMP_BYTES = 1 << 14  # enough for a header and the first row
-_STAMP = re.compile(rf"crispgraph --tracker ({'|'.join(TRACKERS)})\b(?: --track-fps (\d+))?")
+_STAMP = re.compile(rf"crispgraph\s--tracker\s({'|'.join(TRACKERS)})\b(?:\s--track-fps\s(\d+))?")
 
 
 class Tracking(NamedTuple):
