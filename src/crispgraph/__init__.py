@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from crispgraph.skeleton.counting.repetitions import Repetition, find_repetitions
     from crispgraph.skeleton.learning.recipes import RECIPES, Recipe
     from crispgraph.skeleton.recognizer import Recognizer
+    from crispgraph.video.tracked_files import track
 
 __all__ = [
     "RECIPES",
@@ -58,6 +59,7 @@ __all__ = [
     "read_meshes",
     "read_ratings",
     "read_untrimmed",
+    "track",
     "write_mesh",
     "write_store",
 ]
@@ -93,6 +95,7 @@ __getattr__ = lazy_attributes(
         "read_meshes": "formats.meshes.folders",
         "read_ratings": "formats.ratings.reading",
         "read_untrimmed": "formats.skeletons.read",
+        "track": "video.tracked_files",
         "write_mesh": "formats.meshes.files",
         "write_store": "formats.skeletons.write",
     },

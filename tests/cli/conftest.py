@@ -7,6 +7,7 @@ import pytest
 
 from crispgraph.cli import main
 from tests.docs.stock import stock
+from tests.tracking.fakes import fake_tracker, film
 
 
 @pytest.fixture
@@ -30,6 +31,8 @@ def stocked(tmp_path, monkeypatch, model_path):
     """The current folder, with small files for every task and a trained skeleton model."""
     stock(tmp_path)
     shutil.copy(model_path, tmp_path / "model.safetensors")
+    film(tmp_path / "wave.mp4")
+    fake_tracker(monkeypatch)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

@@ -17,6 +17,8 @@ NODES = "edges.csv --features nodes.csv"
 # In an order in which they can run. A word with "out" in it is written.
 CALLS = {
     "demo": "out",
+    "track": "wave.mp4 --output tracked-out",
+    "record": "recorded-out --camera wave.mp4 --takes 1 --pause 0 --seconds 0.2",
     "train": "gestures -o out.safetensors",
     "evaluate": "model.safetensors new_gestures --predictions scored-out.csv",
     "predict": "model.safetensors clip.csv -o out.csv",
@@ -89,7 +91,7 @@ def test_standard_output_is_json_alone(crispgraph, stocked, brief_training):
 
 
 def test_a_missing_input_is_named(crispgraph, stocked):
-    for name in set(CALLS) - {"demo"}:
+    for name in set(CALLS) - {"demo", "record"}:
         said = crispgraph(*words_of(name, first="absent"), status=2)
         assert not said.out and said.err.startswith("Error: ") and "absent" in said.err, name
 

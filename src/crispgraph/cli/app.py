@@ -15,9 +15,11 @@ from crispgraph.cli.skeletons import (
     evaluate,
     export,
     predict,
+    record,
     segment,
     store,
     stream,
+    track,
     train,
 )
 
@@ -28,6 +30,8 @@ app = group_of(
     "`graph`, `mesh` and `complete` learn on graphs, surfaces and ratings.",
     [
         demo.demo,
+        track.track,
+        record.record,
         train.train,
         evaluate.evaluate,
         predict.predict,

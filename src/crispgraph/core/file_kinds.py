@@ -45,6 +45,7 @@ STORE = FileKind("a store", rb"crispgraph store")
 ONNX = FileKind("an ONNX file from crispgraph", rb"\x08.\x12\x0acrispgraph")
 C_SOURCE = FileKind("a C file from crispgraph", rb"/\* Written by crispgraph: the source ")
 C_HEADER = FileKind("a C header from crispgraph", rb"/\* Written by crispgraph: the header ")
+WEIGHTS = FileKind("a tracker's weights", rb".{4}TFL3")
 ARRAY = FileKind("a NumPy array", rb"\x93NUMPY")
 
 # Reports without the generator's name are known by their style sheet.

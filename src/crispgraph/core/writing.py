@@ -25,6 +25,15 @@ def check_writable(path: PathLike, kind: FileKind) -> None:
         pass
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"The folder {folder} cannot be made: {error.strerror}. Choose another."
+        ) from error
+
+
 def write_atomically(path: PathLike, content: bytes, kind: FileKind) -> None:
     with replacing(path, kind) as draft:
         draft.write_bytes(content)
