@@ -23,7 +23,7 @@ from crispgraph.skeleton.body.unseen import may_hide_unseen, seen_joints
 _LASTING_SHARE = 0.25
 # So is one who is in less than this share of the clips.
 _STRAY_SHARE = 0.02
-# Where a format's zeros are real, they are moved by this, so that nothing raws them for unseen.
+# Where a format's zeros are real, they are moved by this, so that nothing takes them for unseen.
 _OFF_ZERO = 1e-12
 _TAKES_AT_ONCE = 512
 
