@@ -1,6 +1,7 @@
 import io
 import shutil
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -31,6 +32,7 @@ def stocked(tmp_path, monkeypatch, model_path):
     """The current folder, with small files for every task and a trained skeleton model."""
     stock(tmp_path)
     shutil.copy(model_path, tmp_path / "model.safetensors")
+    shutil.copy(Path(__file__).parents[1] / "stored" / "format-2" / "parts.safetensors", tmp_path)
     film(tmp_path / "wave.mp4")
     fake_tracker(monkeypatch)
     monkeypatch.chdir(tmp_path)

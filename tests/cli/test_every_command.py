@@ -35,6 +35,7 @@ CALLS = {
     "mesh train": "scans -o mesh-out.safetensors",
     "mesh match": "mesh-out.safetensors sitting.obj standing.ply -o mesh-out.csv",
     "mesh evaluate": "mesh-out.safetensors new_scans",
+    "mesh segment": "parts.safetensors sitting.obj -o parts-out.csv",
     "mesh inspect": "sitting.obj",
     "mesh spectrum": "sitting.obj -k 2 --plot out.png",
     "complete train": "ratings.csv --sweeps 5 -o complete-out.safetensors",

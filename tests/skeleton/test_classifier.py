@@ -11,7 +11,10 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 
 import crispgraph as cg
 from benchmarks.perturbations import AT_TEST_TIME
+from benchmarks.protocols import CLIPS_ONLY, PROTOCOLS
 from crispgraph.skeleton.learning.connectivity import BASES
+
+TINY = replace(cg.RECIPES["tiny"], spotter_width=0)
 
 
 def test_five_clips_a_class_are_enough(trained, new_gestures):
@@ -19,10 +22,8 @@ def test_five_clips_a_class_are_enough(trained, new_gestures):
 
 
 def test_ui_prmd_odd_subjects_against_even(shared_data):
-    from benchmarks.protocols import PROTOCOLS
-
     [(train, test)] = PROTOCOLS["ui-prmd"]()
-    model = cg.SkeletonClassifier().fit(train.clips, train.labels, train.subjects)
+    model = cg.SkeletonClassifier(CLIPS_ONLY).fit(train.clips, train.labels, train.subjects)
     assert model.score(test.clips, test.labels) >= 0.98
 
 
@@ -50,7 +51,7 @@ def test_units_and_place_do_not_matter(trained, new_gestures):
 def test_another_up_axis_in_2d_or_3d_trains_as_well(gestures, new_gestures):
     turn = 1000 * Rotation.from_euler("z", 90, degrees=True).as_matrix()
     for matrix in (turn[:, [2, 0, 1]], turn[:, :2]):
-        model = cg.SkeletonClassifier("tiny").fit([c @ matrix for c in gestures[0]], gestures[1])
+        model = cg.SkeletonClassifier(TINY).fit([c @ matrix for c in gestures[0]], gestures[1])
         assert model.score([c @ matrix for c in new_gestures[0]], new_gestures[1]) >= 0.93
 
 
@@ -58,7 +59,7 @@ def test_mirroring_serves_left_handers(gestures, new_gestures):
     def one_sided(clips, labels):
         return zip(*((c, y) for c, y in zip(clips, labels, strict=True) if "swipe" not in y))  # noqa: B905
 
-    model = cg.SkeletonClassifier("tiny", mirror=True).fit(*one_sided(*gestures[:2]))
+    model = cg.SkeletonClassifier(TINY, mirror=True).fit(*one_sided(*gestures[:2]))
     clips, labels = one_sided(*new_gestures)
     assert model.score([clip * [-1, 1, 1] for clip in clips], labels) >= 0.93
 

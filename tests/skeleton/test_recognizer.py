@@ -19,8 +19,8 @@ def test_the_saved_model_is_the_trained_one(trained, model_path, new_gestures):
     np.testing.assert_array_equal(loaded.transform(clips), trained.transform(clips))
     stored = safetensors.numpy.load_file(model_path)
     assert stored["wiring"].shape == (2, 21)
-    # Six numbers for each of the 8 classes, and six more, are among the settings.
-    assert loaded.n_weights_ == 54 + sum(array.size for array in stored.values())
+    # Six numbers for each of the 8 classes, and seven more, are among the settings.
+    assert loaded.n_weights_ == 55 + sum(array.size for array in stored.values())
 
 
 def test_predicting_and_streaming_import_nothing_heavy(model_path):

@@ -51,8 +51,9 @@ def assert_learns_there(loss, weights):
 
 def test_a_spotter_step_leaves_nothing_on_the_cpu():
     model = TrainableSpotter(cg.RECIPES["tiny"], 4, torch.Generator(), META)
-    scenes = np.ones((2, SCENE_TICKS, 24), np.float32), np.ones((2, 5, SCENE_TICKS), np.float32)
-    assert_learns_there(model.loss(*next(model.study(*scenes))), model.weights.values())
+    scenes = np.ones((2, SCENE_TICKS, 24), np.float32), np.ones((2, 7, SCENE_TICKS), np.float32)
+    weights = [*model.weights.values(), *model.hindsight.values()]
+    assert_learns_there(model.loss(*next(model.study(*scenes))), weights)
 
 
 @pytest.mark.parametrize("name", cg.RECIPES)
@@ -75,7 +76,7 @@ def test_a_node_step_leaves_nothing_on_the_cpu(name):
 
 @pytest.mark.parametrize("name", LAYERS)
 def test_a_graph_step_leaves_nothing_on_the_cpu(name):
-    network = GraphNetwork(name, 2, 4, 2, 2).to(META)
+    network = GraphNetwork(name, 2, 4, 2, 2, both_ways=False).to(META)
     scores = network(torch.ones(8, 2, device=META), cg.GraphBatch([PATH, RING]))
     assert_learns_there(scores.sum(), network.parameters())
 

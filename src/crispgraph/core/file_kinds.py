@@ -25,6 +25,9 @@ class FileKind:
             file.seek(max(len(start), file.seek(0, os.SEEK_END) - _SAMPLE_BYTES))
             return re.match(self.pattern, start + file.read(), re.DOTALL) is not None
 
+    def __or__(self, other: "FileKind") -> "FileKind":
+        return FileKind(f"{self.name} or {other.name}", self.pattern + b"|" + other.pattern)
+
 
 class Untouched(FileKind):
     """A kind that users correct by hand. It ends in a checksum, so an edited one is kept."""

@@ -12,7 +12,7 @@ from crispgraph.skeleton.body.layouts import BUILT_IN, HAND, resolve_layout
 SIZES = {
     "mediapipe-hand": 21, "mediapipe-pose": 33, "mediapipe-hands": 42, "mediapipe-pose-hands": 75,
     "mediapipe-holistic": 543, "coco-17": 17, "body-25": 25, "kinect-v1": 20, "kinect-v2": 25,
-    "fpha": 21, "shrec": 22, "sbu": 15, "msr": 20,
+    "fpha": 21, "shrec": 22, "sbu": 15, "msr": 20, "mediapipe-holistic-553": 553, "body-25b": 25,
 }  # fmt: skip
 
 

@@ -22,9 +22,11 @@ KINDS = ("node classifier", "graph classifier", "node regressor", "graph regress
 def run(
     model_path: Path, path: Path, features: Path | None, output: Path | None, as_json: bool
 ) -> None:
+    # The model tells which of the two it is, so that is checked once it is open.
+    check_outputs((output, CLASSES | VALUES), inputs=inputs_of(path, features))
     model = open_model(model_path, *KINDS)
     is_measured = isinstance(model, Regressor)
-    check_outputs((output, VALUES if is_measured else CLASSES), inputs=inputs_of(path, features))
+    check_outputs((output, VALUES if is_measured else CLASSES))
     data = read_data(path, features, directed=model.reading_.get("directed", False))
     predict = model.predict if is_measured else model.predict_proba
     with matching(model, data, f"{model_path} does not fit {features or path}") as (graphs, notes):

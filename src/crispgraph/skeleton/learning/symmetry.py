@@ -57,12 +57,14 @@ def find_symmetries(
 
 
 def face_any_way(chunks: ChunkCache, targets: np.ndarray, anatomy: Anatomy) -> bool:
-    """Whether no bone has a usual direction in any class, as for animals seen from above."""
+    """Whether no bone and no path has a usual direction in any class, as for animals from above."""
     if chunks.shape[3] != 2:
         return False
     poses = chunks.gather(lambda means: means[:, chunks.shape[1] // 2])
-    bones = poses - poses[:, anatomy.parents]
-    headings = bones / (np.linalg.norm(bones, axis=2, keepdims=True) + 1e-3 * anatomy.size)
+    paths = chunks.gather(lambda means: means.mean(axis=2))
+    bones, offsets = poses - poses[:, anatomy.parents], paths - paths.mean(axis=1, keepdims=True)
+    vectors = np.concatenate([bones, offsets], axis=1)
+    headings = vectors / (np.linalg.norm(vectors, axis=2, keepdims=True) + 1e-3 * anatomy.size)
     usual = [np.linalg.norm(headings[own].mean(axis=0), axis=1) for own in members_of(targets)]
     return bool(min(np.bincount(targets)) >= _FEWEST_HEADINGS and np.max(usual) < _AIMLESS)
 
