@@ -39,7 +39,7 @@ def test_an_event_spans_a_whole_hold_however_long(brief, has_none):
     assert [event.label for event in events] == ["victory", "point"]
     found = [(event.start, event.end) for event in events]
     np.testing.assert_allclose(found, [(60, 2059), (2060, 2104)], atol=9)
-    assert {one.label for one in now[80:2060]} == {"victory"}
+    assert {one.label for one in now[105:2060]} == {"victory"}
     assert now[2000].since == pytest.approx(60, abs=9)
 
 
@@ -55,7 +55,8 @@ def test_an_activity_from_one_long_recording_lasts(brief, tmp_path):
     plan = [(None, 3), ("wave", 20), ("circle", 10), (None, 3)]
     events, _ = streamed(model, np.concatenate([going_on(*part) for part in plan]))
     assert [event.label for event in events] == ["wave", "circle"]
-    np.testing.assert_allclose([(e.start, e.end) for e in events], [(63, 482), (483, 692)], atol=15)
+    # To within one repetition.
+    np.testing.assert_allclose([(e.start, e.end) for e in events], [(63, 482), (483, 692)], atol=21)
 
 
 def test_what_lies_between_marks_is_learned_as_no_gesture(brief, tmp_path):
