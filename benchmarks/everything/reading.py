@@ -128,7 +128,8 @@ def meshes(folder, vertices):
         ours = partial(cg.read_mesh, path)
         yield Case(f"`read_mesh`, {form}", vertices, "vertices", ours, peers, bytes_of(path))
     path = folder / MESH_FORMS["binary PLY"][0]
-    ours, peers = partial(cg.write_mesh, path, body), {"trimesh": partial(mesh.export, path)}
+    ours = partial(cg.write_mesh, folder / "ours.ply", body)
+    peers = {"trimesh": partial(mesh.export, path)}
     yield Case("`write_mesh`", vertices, "vertices", ours, peers, bytes_of(path))
 
 
