@@ -70,7 +70,8 @@ def test_the_packages_hold_the_source_and_no_data(dist, wheel):
     assert {Path(name).suffix for name in names} == {".py", ".typed", ".html"}
     with tarfile.open(next(dist.glob("*.tar.gz"))) as archive:
         assert not [n for n in archive.getnames() if "/results/" in n or "/node_modules/" in n]
-        assert sum(member.size for member in archive) < 5_000_000
+        # The samples of stored formats only ever grow in number.
+        assert sum(one.size for one in archive if "/tests/stored/" not in one.name) < 5_000_000
 
 
 def test_the_small_install_has_nothing_heavy(small):
