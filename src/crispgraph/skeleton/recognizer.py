@@ -185,6 +185,7 @@ class Recognizer(ClipModel):
         settings = file.settings
         if not 0 < settings["network"]["chunks"] <= MOST_CHUNKS or settings["dimensions"] > 3:
             raise ValueError("its sizes are out of range")
+        cues = under("cues.", file.arrays)
         model = cls(
             Network.restore(settings["network"], file.arrays),
             np.array(settings["classes"]),
@@ -193,7 +194,7 @@ class Recognizer(ClipModel):
             Readout(len(settings["classes"]), centre=file.arrays["centre"], **settings["readout"]),
             GestureProfile(**settings["profile"]),
             settings["reading"],
-            Cues(**cues) if (cues := under("cues.", file.arrays)) else None,
+            Cues.restore(cues, len(settings["classes"])) if cues else None,
             settings["training"],
             Spotter.restore(live, file.arrays) if (live := settings.get("spotter")) else None,
         )

@@ -141,3 +141,13 @@ def test_streams_and_segments_use_the_cue(paced):
 def test_a_wrong_choice_is_refused(cues, gestures):
     with pytest.raises(cg.InputError, match="cue"):
         cg.SkeletonClassifier(cues=cues).fit(*gestures)
+
+
+def test_only_the_classes_of_a_family_take_room():
+    families, gains = np.full(45, -1, np.int32), np.zeros((45, 5), np.float32)
+    families[[3, 9]], gains[[3, 9], 0] = 3, 2
+    random = np.random.default_rng(0)
+    cues = Cues(families, random.random((45, 5), np.float32), gains, np.ones((45, 1), np.float32))
+    assert sum(map(np.size, cues.arrays().values())) == 2 * 13
+    given = np, random.dirichlet(np.ones(45), 6).T, random.random((5, 6))
+    np.testing.assert_array_equal(Cues.restore(cues.arrays(), 45).weigh(*given), cues.weigh(*given))

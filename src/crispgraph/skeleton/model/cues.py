@@ -71,13 +71,23 @@ class Cues:
         return self.gains[:, CUES[cue]].max(axis=1) > 0
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return asdict(self)
+        """Only the rows of the `classes` that have a family."""
+        own = np.flatnonzero(self.families >= 0).astype(np.int32)
+        return {"classes": own} | {name: rows[own] for name, rows in asdict(self).items()}
+
+    @classmethod
+    def restore(cls, arrays: dict[str, np.ndarray], classes: int) -> "Cues":
+        whole = {}
+        for name, blank in {"families": -1, "centres": 0, "gains": 0, "trust": 1}.items():
+            whole[name] = np.full((classes, *arrays[name].shape[1:]), blank, arrays[name].dtype)
+            whole[name][arrays["classes"]] = arrays[name]
+        return cls(**whole)
 
     def check(self, classes: int, coordinates: int) -> None:
         table = classes, 2 + coordinates
-        shapes = [array.shape for array in self.arrays().values()]
+        shapes = [array.shape for array in asdict(self).values()]
         if shapes != [(classes,), table, table, (classes, 1)] or not (
-            all((abs(array) < 1e12).all() for array in self.arrays().values())
+            all((abs(array) < 1e12).all() for array in asdict(self).values())
             and ((self.trust >= 0) & (self.trust <= 1)).all()
         ):
             raise ValueError("its cues do not fit the rest")
