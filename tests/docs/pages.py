@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+# The others tell of old releases, the commands behind measurements, and the layout of the code.
+NOT_GUIDES = {"CHANGELOG.md", "CONTRIBUTING.md", "architecture.md", "results.md", "speed.md"}
+GUIDES = [page for page in PAGES if page.name not in NOT_GUIDES]
 BLOCK = re.compile(r"^(<!-- not run: .+? -->\n)?```(\w*)\n((?s:.*?))^```$", re.MULTILINE)
 
 

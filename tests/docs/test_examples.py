@@ -6,16 +6,17 @@ from itertools import pairwise
 import joblib
 import pytest
 
-from tests.docs.pages import PAGES, blocks_of
+from tests.docs.pages import GUIDES, blocks_of
+from tests.tracking.fakes import film
 
-# These show the commands behind measurements, and the layout of the code.
-NOT_FOR_USERS = {"CONTRIBUTING.md", "architecture.md", "results.md", "speed.md"}
-WITH_EXAMPLES = [page for page in PAGES if page.name not in NOT_FOR_USERS and blocks_of(page)]
+WITH_EXAMPLES = [page for page in GUIDES if any(block.runs for block in blocks_of(page))]
 TRACKER = ["my_tracker", "|"]
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples_run(page, stocked, brief_training, crispgraph):
+    film(stocked / "videos" / "wave" / "take.mp4")
+    film(stocked / "session.mp4")
     names = {}
     for block in blocks_of(page):
         assert block.language in ("python", "sh", "json", "text", "js", "c"), f"line {block.line}"

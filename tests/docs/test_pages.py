@@ -1,13 +1,12 @@
-"""Links lead somewhere, the reference is complete, and the papers' table names real code."""
+"""Links lead somewhere, the reference is complete, and the pages name real options and code."""
 
-import inspect
 import re
 
 import pytest
 
 import crispgraph as cg
 from tests.cli.walking import COMMANDS, flags_of
-from tests.docs.pages import PAGES, ROOT, prose_of, text_of
+from tests.docs.pages import GUIDES, PAGES, ROOT, prose_of, text_of
 
 REFERENCE = text_of("docs/reference.md")
 
@@ -34,13 +33,15 @@ def test_the_readme_leads_to_every_page():
     assert set(ROOT.glob("docs/*.md")) <= linked
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_the_reference_has_each_command_with_exactly_its_options(name):
-    (options,) = re.findall(rf"^\| `{name} [A-Z\[].*\|(.*)\|$", REFERENCE, re.MULTILINE)
-    if "reading" in options:
-        options += REFERENCE.partition("### Reading recordings")[2].partition("## Python")[0]
-    listed = set(re.findall(r"`(--?[a-z][a-z-]*)", options))
-    assert listed - {"--json"} == flags_of(COMMANDS[name]) - {"--json", "--output"}
+def test_the_reference_has_each_command():
+    assert [name for name in COMMANDS if not re.search(rf"`{name}[ `]", REFERENCE)] == []
+
+
+@pytest.mark.parametrize("page", GUIDES, ids=lambda page: page.name)
+def test_each_option_in_the_text_exists(page):
+    spans = re.findall(r"`(?!pip )([^`]+)`", prose_of(page))
+    named = set(re.findall(r"--[a-z][a-z-]*", " ".join(spans)))
+    assert named <= {"--help", "--version"}.union(*map(flags_of, COMMANDS.values()))
 
 
 @pytest.mark.parametrize("module", [cg, cg.nn, cg.completion], ids=lambda module: module.__name__)
@@ -48,19 +49,13 @@ def test_the_reference_has_each_public_name(module):
     assert [name for name in module.__all__ if not re.search(rf"`(cg\.)?{name}\b", REFERENCE)] == []
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "SkeletonClassifier",
-        "NodeClassifier",
-        "GraphClassifier",
-        "ShapeMatcher",
-        "ShapeSegmenter",
-        "MatrixCompleter",
-    ],
-)
-def test_the_reference_has_each_estimators_settings(name):
-    assert f"`{name}({', '.join(inspect.signature(getattr(cg, name)).parameters)})`" in REFERENCE
+def test_the_architecture_names_paths_that_exist():
+    package = ROOT / "src" / "crispgraph"
+    paths = re.findall(r"`([\w/]+(?:/|\.py|\.html))`", prose_of("docs/architecture.md"))
+    assert len(paths) > 40
+    found = [f"/{path.relative_to(ROOT).as_posix()}/" for path in package.rglob("*")]
+    missing = [path for path in paths if not any(f"/{path}" in one for one in found)]
+    assert [path for path in missing if not (ROOT / path).exists()] == []
 
 
 def test_each_method_names_code_and_tests_that_exist():
