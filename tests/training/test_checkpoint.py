@@ -12,6 +12,7 @@ from crispgraph.training import checkpoint as checkpointing
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.loop import train
 from crispgraph.training.muon import Muon
+from crispgraph.training.optimizer import Adam
 from crispgraph.training.rates import LossSpeedRule
 from crispgraph.training.rounds import Rounds
 from crispgraph.training.selection import BestEpoch
@@ -46,7 +47,7 @@ def fit(path, seed=0, break_at=None):
             return best.epochs == stop_at
 
         matrix, *others = network.parameters()
-        optimizers = [torch.optim.AdamW(others, 0.1, fused=True), Muon([matrix], 0.1, 0.1)]
+        optimizers = [Adam(others, 0.1), Muon([matrix], 0.1, 0.1)]
         resuming = {"checkpoint": checkpoint, "state": [network, batches, best]}
         result.append(train(loss_at, optimizers, 8, LossSpeedRule(), until=until, **resuming))
         best.restore()
@@ -77,6 +78,13 @@ def test_another_runs_checkpoint_and_other_files_are_refused_and_kept(tmp_path):
         with pytest.raises(InputError, match=message):
             fit(tmp_path / name)
         assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_checkpoint_resumes_only_on_its_kind_of_device(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        fit(tmp_path / "state", break_at=2)
+    with pytest.raises(InputError, match="only on the device 'cpu'"):
+        Checkpoint(tmp_path / "state", POINTS, {"seed": 0}).resume([], "cuda")
 
 
 def test_a_path_that_cannot_be_written_is_refused_before_training(tmp_path):

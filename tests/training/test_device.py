@@ -1,9 +1,12 @@
+import multiprocessing
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils.flop_counter import FlopCounterMode
 
 import crispgraph as cg
 from crispgraph.graph_learning.graph_networks import LAYERS, GraphNetwork
@@ -15,8 +18,10 @@ from crispgraph.skeleton.learning.scenes import SCENE_TICKS
 from crispgraph.skeleton.learning.trainable import TrainableNetwork
 from crispgraph.skeleton.learning.trainable_spotter import TrainableSpotter
 from crispgraph.skeleton.learning.windows import Batch
+from crispgraph.training import device as devices
 from crispgraph.training import parallel
-from crispgraph.training.device import WORTH_A_GPU, choose_device
+from crispgraph.training.checkpoint import Checkpoint
+from crispgraph.training.device import choose_device, running_on, seconds_a_step
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 # Mixing a meta tensor with one left on the CPU fails, as it does on a GPU.
@@ -24,13 +29,79 @@ META, CPU = torch.device("meta"), torch.device("cpu")
 PATH, RING = cg.Graph.from_edges([(0, 1), (1, 2), (2, 3)]), cg.Graph(1 - np.eye(4))
 
 
-def test_auto_takes_cuda_only_if_it_is_there_and_the_work_is_large(monkeypatch):
+@pytest.fixture
+def a_gpu(monkeypatch):
+    """One whose step takes 1 s whatever the work, beside a CPU that takes `work` seconds.
+
+    Gives the devices that were then chosen.
+    """
     asked, zeros = [], torch.zeros
     monkeypatch.setattr(torch, "zeros", lambda size, device: asked.append(device) or zeros(size))
-    for available, work in [(False, WORTH_A_GPU), (True, WORTH_A_GPU / 2), (True, WORTH_A_GPU)]:
-        monkeypatch.setattr(torch.cuda, "is_available", lambda available=available: available)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(devices, "seconds_a_step", lambda name, work: work if name == "cpu" else 1)
+    yield asked
+    devices._gains_from_cuda.cache_clear()
+
+
+def test_auto_takes_cuda_only_if_it_is_there_and_clearly_faster(a_gpu, monkeypatch):
+    for work in (0.5, 1.2, 2):
         choose_device("auto", work)
-    assert asked == ["cpu", "cpu", "cuda"]
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    choose_device("auto", 2)
+    assert a_gpu == ["cpu", "cpu", "cuda", "cpu"]
+
+
+def test_auto_resumes_on_the_device_of_the_checkpoint(a_gpu):
+    saved = Checkpoint(None)
+    saved.device = "cpu"
+    with running_on("auto", 2, saved):
+        assert a_gpu == ["cpu"]
+
+
+def test_the_timed_step_has_the_stated_work_and_draws_no_random_numbers():
+    before = torch.get_rng_state()
+    with FlopCounterMode(display=False) as counter:
+        assert seconds_a_step("cpu", 1e7) > 0
+    # Four steps, each of three products with two operations to a multiply-add.
+    assert counter.get_total_flops() == pytest.approx(4 * 3 * 2 * 1e7, rel=0.05)
+    assert torch.get_rng_state().equal(before)
+
+
+@pytest.fixture
+def set_threads():
+    before = torch.get_num_threads()
+    yield torch.set_num_threads
+    torch.set_num_threads(before)
+
+
+@pytest.mark.parametrize(
+    ("work", "cores", "callers", "expected"),
+    [(1e6, 8, 8, 1), (3e7, 8, 8, 3), (1e9, 2, 8, 2), (1e9, 8, 4, 4)],
+)
+def test_threads_are_within_the_work_the_cores_and_the_callers_limit(
+    monkeypatch, set_threads, work, cores, callers, expected
+):
+    monkeypatch.setattr(devices, "allowed_cores", lambda: cores)
+    set_threads(callers)
+    with running_on("cpu", work):
+        assert torch.get_num_threads() == expected
+    assert torch.get_num_threads() == callers
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_child_that_is_forked_after_training_does_not_hang(monkeypatch, set_threads):
+    def work():
+        with running_on("cpu", 1e9):
+            torch.ones(10**6).exp()
+
+    monkeypatch.setattr(devices, "allowed_cores", lambda: 2)
+    set_threads(2)
+    work()
+    child = multiprocessing.get_context("fork").Process(target=work, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 def test_every_estimator_takes_auto_and_refuses_an_unknown_device(gestures):

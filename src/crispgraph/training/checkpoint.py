@@ -30,12 +30,16 @@ class Checkpoint:
     Args:
         path: the file, or None to keep nothing.
         run: the data, seed and settings that decide the model; see `fingerprint`.
+
+    Attributes:
+        device: the kind on which the run trains, once that is known.
     """
 
     def __init__(self, path: PathLike | None, *run: Any) -> None:
         self.path = None if path is None else Path(path)
         self._calls: list[tuple[Any, dict[str, np.ndarray]]] = []
         self._call = -1
+        self.device: str | None = None
         self._has_failed = False
         if self.path:
             self._run = fingerprint(version("crispgraph"), *run)
@@ -54,8 +58,12 @@ class Checkpoint:
                 if file_kinds.CHECKPOINT.matches(self.path):
                     self.path.resolve().unlink()
 
-    def resume(self, holders: Sequence[Any]) -> tuple[list[float], bool]:
+    def resume(self, holders: Sequence[Any], device: str) -> tuple[list[float], bool]:
         """Begin the next call: set the holders, and give its losses and whether it had finished."""
+        if self.path and self.device not in (None, device):
+            # Each kind of device has random numbers of its own.
+            raise self._refusal(f"resumes only on the device {self.device!r}")
+        self.device = device
         self._call += 1
         if self._call >= len(self._calls):
             return [], False
@@ -67,7 +75,7 @@ class Checkpoint:
         except (AttributeError, KeyError, RuntimeError, TypeError, ValueError) as error:
             raise self._refusal("is damaged") from error
 
-    def note(self, holders: Sequence[Any], losses: list[float], finished: bool) -> None:
+    def note(self, holders: Sequence[Any], losses: Sequence[float], finished: bool) -> None:
         """Told of every step; saves when it is time."""
         due = time.monotonic() - self._saved_at >= SECONDS_BETWEEN_SAVES
         if not (self.path and (due or finished) and is_leader()):
@@ -80,7 +88,7 @@ class Checkpoint:
 
     def _save(self, path: Path) -> None:
         """A failure costs only the chance to resume, so training goes on and tries again later."""
-        settings = {"run": self._run, "calls": [tree for tree, _ in self._calls]}
+        settings = {"run": self._run, "device": self.device, "calls": [t for t, _ in self._calls]}
         merged = {name: array for _, own in self._calls for name, array in own.items()}
         try:
             ModelFile(CHECKPOINT, settings, merged).write(path)
@@ -104,6 +112,7 @@ class Checkpoint:
             raise self._refusal(
                 "is the checkpoint of another run: its data, settings, seed or version differ"
             )
+        self.device = file.settings.get("device")
         for call, tree in enumerate(file.settings["calls"]):
             own = {name: a for name, a in file.arrays.items() if name.startswith(f"{call}.")}
             self._calls.append((tree, own))

@@ -48,9 +48,9 @@ def seeded_run(
     seed = _seed_of(estimator.random_state)
     settings = estimator.get_params() | {"random_state": seed, "device": None}
     with (
-        running_on(estimator.device, work) as device,
-        torch.random.fork_rng([device.index] if device.type == "cuda" else []),
         Checkpoint(checkpoint, type(estimator).__name__, settings, data) as saved,
+        running_on(estimator.device, work, saved) as device,
+        torch.random.fork_rng([device.index] if device.type == "cuda" else []),
     ):
         for generator in default_generators(device):
             generator.manual_seed(seed)

@@ -9,6 +9,7 @@ from torch import Tensor, distributed, nn
 
 from crispgraph.core.errors import InputError
 from crispgraph.training.fingerprint import fingerprint
+from crispgraph.training.ranks import rank_and_count
 
 
 class Together:
@@ -41,11 +42,15 @@ class Together:
             distributed.broadcast(buffer.data, src=0)
         return total / distributed.get_world_size() + (loss - loss.detach())
 
-    def agree(self, stop: bool) -> bool:
-        """The first process's decision, so that none waits for another that has stopped."""
-        decision = torch.tensor(int(stop))
-        distributed.broadcast(decision, src=0)
-        return bool(decision)
+
+def leaders_decision(mine: bool) -> bool:
+    """The first process's, so that none waits for another that has gone another way."""
+    if rank_and_count()[1] == 1:
+        return mine
+    _join()
+    decision = torch.tensor(int(mine))
+    distributed.broadcast(decision, src=0)
+    return bool(decision)
 
 
 class _Loss(nn.Module):
