@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from torch.overrides import TorchFunctionMode
+from torch.utils._device import _device_constructors
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.flop_counter import FlopCounterMode
 
@@ -13,11 +15,7 @@ from crispgraph.graph_learning.graph_networks import LAYERS, GraphNetwork
 from crispgraph.graph_learning.node_networks import RECIPES, NodeNetwork
 from crispgraph.nn.sparse.matrix import SparseMatrix
 from crispgraph.shapes.network import ARCHITECTURES, DescriptorNetwork
-from crispgraph.skeleton.body.anatomy import measure_anatomy
-from crispgraph.skeleton.learning.scenes import SCENE_TICKS
-from crispgraph.skeleton.learning.trainable import TrainableNetwork
-from crispgraph.skeleton.learning.trainable_spotter import TrainableSpotter
-from crispgraph.skeleton.learning.windows import Batch
+from crispgraph.skeleton.learning import chunk_cache
 from crispgraph.training import device as devices
 from crispgraph.training import parallel
 from crispgraph.training.checkpoint import Checkpoint
@@ -120,22 +118,24 @@ def assert_learns_there(loss, weights):
     assert {weight.grad.device for weight in weights} == {META}
 
 
-def test_a_spotter_step_leaves_nothing_on_the_cpu():
-    model = TrainableSpotter(cg.RECIPES["tiny"], 4, torch.Generator(), META)
-    scenes = np.ones((2, SCENE_TICKS, 24), np.float32), np.ones((2, 7, SCENE_TICKS), np.float32)
-    weights = [*model.weights.values(), *model.hindsight.values()]
-    assert_learns_there(model.loss(*next(model.study(*scenes))), weights)
+class OnTheNamedDevice(TorchFunctionMode):
+    """Refuses a tensor that is made, or a random number that is drawn, wherever is the default."""
+
+    def __torch_function__(self, function, types, arguments=(), options=None):
+        options, caller = options or {}, sys._getframe(1).f_globals["__name__"]
+        makes = function in _device_constructors() and function is not torch.as_tensor
+        assert not (makes and "skeleton" in caller) or "device" in options, (caller, function)
+        return function(*arguments, **options)
 
 
 @pytest.mark.parametrize("name", cg.RECIPES)
-def test_a_skeleton_step_leaves_nothing_on_the_cpu(gestures, name):
-    recipe = replace(cg.RECIPES[name], connectivity="free", nodes=0)
-    anatomy = measure_anatomy(gestures[0], cg.Layout.numbered(21), recipe.anchors)
-    chunks = torch.rand(3, 21, recipe.chunks, 4)
-    model = TrainableNetwork(recipe, anatomy, 4, chunks, torch.Generator(), META)
-    batch = Batch(chunks, torch.arange(4), torch.ones(4), torch.zeros(4, 2))
-    weights = [*model.weights.values(), *model.basis.parameters()]
-    assert_learns_there(model.loss(model.standardised(chunks), batch), weights)
+def test_a_skeleton_fit_makes_its_windows_and_masks_on_its_device(gestures, name, monkeypatch):
+    recipe = replace(cg.RECIPES[name], steps=12, epochs=None)
+    model = cg.SkeletonClassifier(recipe, mirror=bool(recipe.variation))
+    expected = model.fit(*gestures).predict_proba(gestures[0])
+    monkeypatch.setattr(chunk_cache, "room_on", lambda device: 1 << 30)
+    with OnTheNamedDevice():
+        np.testing.assert_array_equal(model.fit(*gestures).predict_proba(gestures[0]), expected)
 
 
 @pytest.mark.parametrize("name", RECIPES)

@@ -150,8 +150,8 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
 
         run = arrays, targets, held_out, layout, recipe, self.mirror, seed, times, places
         with (
-            running_on(self.device, recipe.work_for(joints)) as device,
             Checkpoint(checkpoint, *run) as saved,
+            running_on(self.device, recipe.work_for(joints), saved) as device,
         ):
             trainer = Trainer(
                 arrays, targets, times, name, layout, recipe, self.mirror, seed, device, saved

@@ -9,16 +9,18 @@ import crispgraph as cg
 from crispgraph.skeleton.body.anatomy import measure_anatomy
 from crispgraph.skeleton.data.dataset import Recording, Span
 from crispgraph.skeleton.learning.footage import Footage, Mark, gaps_in, places_of
-from crispgraph.skeleton.learning.trainable_spotter import remember_all, truth_of
+from crispgraph.skeleton.learning.recurrence import remember_all
+from crispgraph.skeleton.learning.trainable_spotter import truth_of
 from crispgraph.skeleton.live.detector import Detector
 from crispgraph.skeleton.live.step import fresh_state, step
 from crispgraph.skeleton.model.intake import Intake
 from crispgraph.skeleton.model.spotter import spot
 
 
-def test_the_recurrence_and_its_gradient():
+@pytest.mark.parametrize("ticks", [1, 2, 3, 6, 7, 8, 13])
+def test_the_recurrence_and_its_gradient(ticks):
     generator = torch.Generator().manual_seed(0)
-    gates, offers = torch.randn(2, 6, 2, 3, dtype=torch.float64, generator=generator)
+    gates, offers = torch.randn(2, ticks, 2, 3, dtype=torch.float64, generator=generator)
     memory, expected = 0, []
     for gate, offer in zip(gates.sigmoid(), offers, strict=True):
         expected.append(memory := gate * memory + (1 - gate) * offer)

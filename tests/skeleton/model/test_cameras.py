@@ -7,8 +7,8 @@ import onnxruntime
 import pytest
 
 import crispgraph as cg
-from crispgraph.skeleton.model.chunking import chunk_means
 from crispgraph.skeleton.model.mending import mended
+from crispgraph.skeleton.model.resampling import bridged
 
 
 def in_picture(clips):
@@ -67,7 +67,7 @@ def test_a_long_recording_is_bridged_as_a_clip_is(trained):
     random = np.random.default_rng(0)
     frames = random.normal(size=(21, 3)) + random.normal(0, 0.01, (600, 21, 3)).cumsum(axis=0)
     frames = np.where(random.random((600, 21, 1)) < 0.2, np.nan, frames).astype(np.float32)
-    expected = chunk_means(np, frames, 600, closeness)
+    [expected] = bridged([frames], 600, closeness)
     np.testing.assert_allclose(mended(frames, closeness), expected, atol=0.01)
     lost = mended(np.concatenate([frames, np.full_like(frames, np.nan)]), closeness)
     np.testing.assert_allclose(lost[-1], expected[-1], atol=0.2)

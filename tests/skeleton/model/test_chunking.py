@@ -1,16 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from crispgraph.skeleton.body.anatomy import Anatomy
-from crispgraph.skeleton.model.chunking import chunk_means
-from crispgraph.skeleton.model.resampling import resample
+from crispgraph.skeleton.model.resampling import bridged, resample
 
 CHAIN = Anatomy(np.arange(4), np.array([1, 0, 1, 2]), np.arange(0), np.ones(4), np.ones(1))
 
 
 def means(clip, chunks):
-    return chunk_means(np, clip, chunks, CHAIN.closeness)
+    return bridged([clip], chunks, CHAIN.closeness)[0]
 
 
 def random_clip(frames):
@@ -60,11 +61,11 @@ def test_a_joint_never_seen_sits_on_its_neighbour():
     np.testing.assert_allclose(found[:, 3], found[:, 2], atol=0.1)
 
 
-@given(st.integers(1, 600), st.sets(st.integers(0, 3), min_size=1, max_size=3), st.booleans())
-def test_the_short_cut_for_absent_joints_agrees(frames, absent, with_gap):
-    clip = random_clip(frames)
-    clip[:, list(absent)] = np.nan
-    if with_gap:
-        clip[1:2, :, 0] = np.nan
-    [found] = resample([clip.astype(np.float32)], CHAIN, 5, str)
-    np.testing.assert_allclose(found, means(clip, 5), atol=1e-3 if with_gap else 1e-5)
+@given(st.lists(st.integers(2, 600), min_size=1, max_size=9), st.booleans())
+def test_a_clip_with_gaps_is_bridged_among_others_as_it_is_alone(lengths, trims):
+    clips = [random_clip(frames) for frames in lengths]
+    for number, clip in enumerate(clips):
+        clip[: len(clip) // 3], clip[len(clip) // 2 :, number % 4] = np.nan, np.nan
+    found = resample([one.astype(np.float32) for one in clips], replace(CHAIN, trims=trims), 5, str)
+    alone = [bridged([clip], 5, CHAIN.closeness, trims)[0] for clip in clips]
+    np.testing.assert_allclose(found, alone, atol=1e-3)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import crispgraph as cg
 from crispgraph.skeleton.data.dataset import Dataset, Recording, Span
 from crispgraph.skeleton.data.synthetic import GESTURES, Performer, synthetic_session
-from crispgraph.skeleton.learning.trainable_spotter import remember_all
+from crispgraph.skeleton.learning.recurrence import remember_all
 from crispgraph.skeleton.model.spotter import look_back, spot
 from crispgraph.skeleton.scoring.detection import overlap
 from crispgraph.skeleton.segmenting import decoding, sightings

@@ -75,7 +75,7 @@ class Recipe:
             At 1, the rehearsal is a whole training run of its own.
         rate: Adam's learning rate.
         wiring_rate: Adam's learning rate for the connectivity.
-        matrix_rate: Muon's learning rate, for the matrices between convolution and head.
+        matrix_rate: Muon's learning rate, for the matrices before the head.
         variation: the augmentation, if any.
         grows_from: with more classes than this, the widths and the steps grow. 0 never does.
     """
@@ -89,11 +89,11 @@ class Recipe:
     pose_width: int = 64
     motion_width: int = 128
     anchors: int = 6
-    steps: int = 1000
+    steps: int = 500
     epochs: int | None = None
     batch_size: int = 64
     rehearsal: float = 0.3
-    rate: float = 0.01
+    rate: float = 0.005
     wiring_rate: float = 0.02
     weight_decay: float = 0.05
     matrix_rate: float = 0.04

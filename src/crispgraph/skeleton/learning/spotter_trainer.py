@@ -18,6 +18,7 @@ from crispgraph.skeleton.model.clip_model import ClipModel
 from crispgraph.skeleton.model.profile import ASSUMED_FRAME_RATE, by_class
 from crispgraph.skeleton.model.spotter import Spotter
 from crispgraph.skeleton.scoring.trial import LOWEST_THRESHOLD, Trial
+from crispgraph.training.dice import Dice
 
 Train = Callable[..., list[float]]
 """The training loop, as (loss_at, optimizers, steps, state)."""
@@ -59,8 +60,7 @@ class SpotterTrainer:
         self.cast = Cast(held, lasting, silent, paced, tick, symmetries)
         self.step_gain = float(np.median(timed)) / recipe.chunks / tick
         self.power = _power_for(_USUAL_SCORE)
-        generator = torch.Generator().manual_seed(seed)
-        self.network = TrainableSpotter(recipe, len(held), generator, device)
+        self.network = TrainableSpotter(recipe, len(held), Dice(seed, device))
 
     def learn(self, model: ClipModel, rows: np.ndarray, steps: int, train: Train) -> list[float]:
         """From scenes of the clips at `rows`, as this model's clip network sees them."""

@@ -1,7 +1,6 @@
 """The spotter while it learns, and the scenes that it learns from, as tensors."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import array_api_compat.torch as xp
 import numpy as np
@@ -11,6 +10,7 @@ from torch.nn import functional
 
 from crispgraph.skeleton.learning.footage import Mark
 from crispgraph.skeleton.learning.recipes import Recipe
+from crispgraph.skeleton.learning.recurrence import remember_all
 from crispgraph.skeleton.learning.scenes import SCENE_TICKS
 from crispgraph.skeleton.model.spotter import (
     Outputs,
@@ -19,7 +19,9 @@ from crispgraph.skeleton.model.spotter import (
     matrix_shapes,
     spot,
 )
+from crispgraph.training.dice import Dice
 from crispgraph.training.muon import Muon
+from crispgraph.training.optimizer import Adam, Optimizer
 from crispgraph.training.ranks import my_share
 from crispgraph.training.rounds import Rounds
 
@@ -28,7 +30,8 @@ TICKS, TRACKS = 112, 16
 _JUST_OVER, _END_WEIGHT = 4, 3.0
 _AGO_WEIGHT, _HINDSIGHT_WEIGHT, _EDGE_WEIGHT = 0.2, 1.0, 2.0
 _LABEL_SMOOTHING, _INPUT_DROPOUT = 0.05, 0.15
-_RATE, _MATRIX_RATE, _MATRIX_DECAY = 0.01, 0.03, 0.15
+_RATE, _MATRIX_RATE, _MATRIX_DECAY, _MOMENTUM = 0.01, 0.03, 0.15, 0.9
+XH = 0
 # The gates start out remembering from one tick to about thirty.
 _GATE_BIASES = (-1.0, 3.5)
 
@@ -51,42 +54,13 @@ def truth_of(marks: list[Mark], lasting: np.ndarray) -> np.ndarray:
     return truth
 
 
-class _Recurrence(torch.autograd.Function):
-    """hₜ = aₜ hₜ₋₁ + bₜ along the first axis. Its gradient is the same recurrence, backward."""
-
-    @staticmethod
-    def forward(context: Any, kept: Tensor, added: Tensor) -> Tensor:
-        kept, memory = kept.contiguous(), added.clone(memory_format=torch.contiguous_format)
-        rows = memory.unbind()
-        for row, share, before in zip(rows[1:], kept[1:], rows, strict=False):
-            row.addcmul_(share, before)
-        context.save_for_backward(kept, memory)
-        return memory
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
-        kept, memory = context.saved_tensors
-        gradient = gradient.clone(memory_format=torch.contiguous_format)
-        rows = gradient.unbind()[::-1]
-        for row, share, after in zip(rows[1:], kept.unbind()[::-1], rows, strict=False):
-            row.addcmul_(share, after)
-        for_kept = torch.zeros_like(kept)
-        torch.mul(gradient[1:], memory[:-1], out=for_kept[1:])
-        return for_kept, gradient
-
-
-def remember_all(layer: int, gates: Tensor, offers: Tensor) -> Tensor:
-    """Every tick's memory, of shape (ticks, tracks, width)."""
-    kept = gates.sigmoid()
-    return _Recurrence.apply(kept, torch.addcmul(offers, kept, offers, value=-1))
-
-
 class TrainableSpotter:
-    def __init__(
-        self, recipe: Recipe, classes: int, generator: torch.Generator, device: torch.device
-    ) -> None:
-        self.classes, self.generator, self.device = classes, generator, device
+    def __init__(self, recipe: Recipe, classes: int, dice: Dice) -> None:
+        device = dice.device
+        self.classes, self.dice, self.device = classes, dice, device
         self.emphasis, width = torch.ones(classes + 1, device=device), recipe.spotter_width
+        self.wanted = torch.eye(classes + 1, device=device) * (1 - _LABEL_SMOOTHING)
+        self.wanted += _LABEL_SMOOTHING / (classes + 1)
         self.shapes = matrix_shapes(recipe.pose_width, width, recipe.spotter_layers, classes)
         self.weights = self._layers(self.shapes)
         self.hindsight = self._layers(hindsight_shapes(width, recipe.hindsight_width, classes))
@@ -94,19 +68,19 @@ class TrainableSpotter:
     def _layers(self, shapes: dict[str, tuple[int, int]]) -> dict[str, Tensor]:
         weights: dict[str, Tensor] = {}
         for name, (rows, columns) in shapes.items():
-            matrix = torch.randn(rows, columns, generator=self.generator) / (3 * rows) ** 0.5
-            bias = torch.linspace(*_GATE_BIASES, columns) * name.startswith("gate")
-            for key, values in ((name, matrix), (f"{name}_bias", bias)):
-                weights[key] = torch.nn.Parameter(values.to(self.device))
+            matrix = self.dice.normal(rows, columns) / (3 * rows) ** 0.5
+            bias = torch.linspace(*_GATE_BIASES, columns, device=self.device)
+            for key, values in ((name, matrix), (f"{name}_bias", bias * name.startswith("gate"))):
+                weights[key] = torch.nn.Parameter(values)
         return weights
 
-    def optimizers(self) -> list[torch.optim.Optimizer]:
-        hidden = [name for name in self.shapes if name != "head"]
+    def optimizers(self) -> list[Optimizer]:
+        hidden = [name for name in self.shapes if XH or name != "head"]
         others = [weight for name, weight in self.weights.items() if name not in hidden]
         others += self.hindsight.values()
         return [
-            torch.optim.AdamW(others, _RATE, (0.9, 0.99), weight_decay=0.01, fused=True),
-            Muon([self.weights[name] for name in hidden], _MATRIX_RATE, _MATRIX_DECAY),
+            Adam(others, _RATE, 0.01, (0.9, 0.99), decoupled=True),
+            Muon([self.weights[name] for name in hidden], _MATRIX_RATE, _MATRIX_DECAY, _MOMENTUM),
         ]
 
     def study(
@@ -118,7 +92,7 @@ class TrainableSpotter:
         Args:
             is_balanced: give every class the same weight, however few ticks it has.
         """
-        scenes, truth = torch.from_numpy(features), torch.from_numpy(truths)
+        scenes, truth = (torch.from_numpy(one).to(self.device) for one in (features, truths))
         self.mean = scenes.mean(dim=(0, 1))
         self.gain = 1 / scenes.sub_(self.mean).square().mean().sqrt().clamp(min=0.02)
         scenes *= self.gain
@@ -126,22 +100,27 @@ class TrainableSpotter:
             ticks = np.bincount(truths[:, 5].astype(int).ravel(), minlength=self.classes + 1)[:-1]
             self.emphasis[:-1] = torch.from_numpy(ticks.mean() / ticks.clip(ticks.mean() / 10))
 
-        def draw() -> Iterator[tuple[Tensor, ...]]:
-            rows = torch.randint(len(scenes), (TRACKS,), generator=self.generator)
-            firsts = torch.randint(SCENE_TICKS - TICKS + 1, (TRACKS,), generator=self.generator)
-            kept = torch.rand(TRACKS, scenes.shape[2], generator=self.generator) >= _INPUT_DROPOUT
-            ticks = firsts + torch.arange(TICKS)[:, None]
-            yield scenes[rows, ticks] * (kept / (1 - _INPUT_DROPOUT)), truth[rows, :, ticks]
+        poses, truth = scenes.flatten(0, 1), truth.mT.flatten(0, 1)
+        offsets, dice = torch.arange(TICKS, device=self.device)[:, None], self.dice
 
-        return Rounds(draw, self.generator)
+        def draw() -> Iterator[tuple[Tensor, ...]]:
+            firsts = dice.below(len(scenes), TRACKS) * SCENE_TICKS
+            rows = (firsts + dice.below(SCENE_TICKS - TICKS + 1, TRACKS) + offsets).flatten()
+            own, marks = (
+                one.index_select(0, rows).view(TICKS, TRACKS, -1) for one in (poses, truth)
+            )
+            yield own.mul_(dice.dropout(_INPUT_DROPOUT, TRACKS, poses.shape[1])), marks
+
+        return Rounds(draw, dice.generator)
 
     def loss(self, features: Tensor, truth: Tensor) -> Tensor:
         mine, factor = my_share(TRACKS)
-        found = spot(xp, self.weights, features[:, mine].to(self.device), remember_all)
-        targets, ended, since, ago, lasting, *later = truth[:, mine].to(self.device).unbind(2)
+        found = spot(xp, self.weights, features[:, mine], remember_all)
+        targets, ended, since, ago, lasting, now, edges = truth[:, mine].unbind(2)
         # A track may start within a gesture. That of a lasting class then starts with the track.
         so_far = torch.arange(1.0, TICKS + 1, device=self.device)[:, None]
         counts = (since <= so_far + 1) | (lasting > ended * (so_far <= ago))
+        counts = counts * self.emphasis[now.long()] * (factor / targets.numel())
         weights = counts * (1 + (_END_WEIGHT - 1) * ended)
         log_since = since.minimum(so_far).clamp(min=1).log()
         timing = (
@@ -154,15 +133,25 @@ class TrainableSpotter:
             + functional.smooth_l1_loss(found.ago[..., 0], ago, reduction="none", beta=0.5)
             * (_AGO_WEIGHT * ended)
         )
-        errors = weights * (_mistakes(found.logits, targets) + timing * (targets < self.classes))
-        if self.hindsight:
-            errors = errors + _HINDSIGHT_WEIGHT * counts * self._hindsight_errors(found, *later)
-        return factor * (errors * self.emphasis[later[0].long()]).mean()
+        total = (timing * (weights * (targets < self.classes))).sum()
+        total = total + self._mistakes(found.logits, targets, weights)
+        if not self.hindsight:
+            return total
+        return total + self._hindsight_errors(found, now, edges, _HINDSIGHT_WEIGHT * counts)
 
-    def _hindsight_errors(self, found: Outputs, targets: Tensor, edges: Tensor) -> Tensor:
+    def _hindsight_errors(
+        self, found: Outputs, targets: Tensor, edges: Tensor, weights: Tensor
+    ) -> Tensor:
         logits, edge = look_back(xp, self.hindsight, found, remember_all)
-        misplaced = functional.binary_cross_entropy_with_logits(edge, edges, reduction="none")
-        return _mistakes(logits, targets) + _EDGE_WEIGHT * misplaced
+        misplaced = functional.binary_cross_entropy_with_logits(
+            edge, edges, weights, reduction="sum"
+        )
+        return self._mistakes(logits, targets, weights) + _EDGE_WEIGHT * misplaced
+
+    def _mistakes(self, logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+        """The weighted sum of the ticks' cross entropies."""
+        wanted = self.wanted.index_select(0, targets.flatten().long()).mul_(-weights.reshape(-1, 1))
+        return logits.log_softmax(dim=2).flatten() @ wanted.flatten()
 
     def freeze(self) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
         """Its own and hindsight's as plain arrays, with the standardisation in the first layer."""
@@ -171,14 +160,5 @@ class TrainableSpotter:
             for own in (self.weights, self.hindsight)
         )
         weights["enter"] *= float(self.gain)
-        weights["enter_bias"] -= self.mean.numpy() @ weights["enter"]
+        weights["enter_bias"] -= self.mean.numpy(force=True) @ weights["enter"]
         return weights, hindsight
-
-
-def _mistakes(logits: Tensor, targets: Tensor) -> Tensor:
-    return functional.cross_entropy(
-        logits.flatten(0, 1),
-        targets.flatten().long(),
-        reduction="none",
-        label_smoothing=_LABEL_SMOOTHING,
-    ).view_as(targets)

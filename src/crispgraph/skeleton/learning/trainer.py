@@ -1,7 +1,7 @@
 """Training the clip network: a rehearsal without some clips, then a run on all of them."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -27,7 +27,9 @@ from crispgraph.skeleton.model.profile import GestureProfile, held_classes, meas
 from crispgraph.skeleton.model.readout import Readout, measure_readout
 from crispgraph.skeleton.model.resampling import clips_last
 from crispgraph.training.checkpoint import Checkpoint
+from crispgraph.training.dice import Dice
 from crispgraph.training.loop import train
+from crispgraph.training.optimizer import Optimizer
 from crispgraph.training.rates import LossSpeedRule, warm_up_then_decay
 from crispgraph.training.rounds import Rounds
 
@@ -73,7 +75,7 @@ class Trainer:
         checkpoint: Checkpoint,
     ) -> None:
         self.targets, self.checkpoint, self.device = targets, checkpoint, device
-        self.generator = torch.Generator().manual_seed(seed)
+        self.seed, self.dice = seed, Dice(seed, device)
         self.anatomy = measure_anatomy(clips, layout, recipe.anchors)
         is_pair = layout.people == 2 and _has_equal_halves(self.anatomy.joints, layout)
         self.recipe = recipe = recipe.suited_to(int(targets.max()) + 1, is_pair)
@@ -95,7 +97,7 @@ class Trainer:
             grids = ChunkCache(clips, self.anatomy, GRID_TIMES, name, centred=True)
             self.symmetries = find_symmetries(grids, targets, self.anatomy, layout, mirror)
             self.windows = Windows(
-                grids, targets, self.held, self.anatomy, self.symmetries, recipe, self.generator
+                grids, targets, self.held, self.anatomy, self.symmetries, recipe, self.dice
             )
 
     def keep_scale(self) -> None:
@@ -134,7 +136,7 @@ class Trainer:
         self,
         tally: Tally,
         loss_at: Callable[[float], Tensor],
-        optimizers: list[torch.optim.Optimizer],
+        optimizers: list[Optimizer],
         steps: int,
         state: list[Any],
     ) -> list[float]:
@@ -161,24 +163,27 @@ class Trainer:
         )
 
     def _new_network(self, clips: np.ndarray) -> TrainableNetwork:
-        batches = self._batches(clips, np.empty(0))
-        examples = [batch[0] for batch in itertools.islice(batches, EXAMPLE_BATCHES)]
+        batches = Rounds(self._drawing(clips, np.empty(0)), self.dice.generator)
+        examples = [batch.chunks for batch in itertools.islice(batches, EXAMPLE_BATCHES)]
         classes = int(self.targets.max()) + 1
         return TrainableNetwork(
-            self.recipe, self.anatomy, classes, torch.cat(examples, -1), self.generator, self.device
+            self.recipe, self.anatomy, classes, torch.cat(examples, -1), self.dice
         )
 
-    def _batches(self, clips: np.ndarray, non_gestures: np.ndarray) -> Rounds[Batch]:
+    def _drawing(
+        self, clips: np.ndarray, non_gestures: np.ndarray
+    ) -> Callable[[], Iterable[Batch]]:
         if self.windows:
-            return self.windows.batches(clips, non_gestures)
+            return self.windows.drawing(clips, non_gestures)
 
         def epoch() -> Iterator[Batch]:
-            order = clips[torch.randperm(len(clips), generator=self.generator).numpy()]
+            order = clips[self.dice.uniform(len(clips)).argsort().numpy(force=True)]
             for rows in np.array_split(order, -(-len(clips) // self.recipe.batch_size)):
-                known = map(torch.from_numpy, (clips_last(self.chunks[rows]), self.targets[rows]))
-                yield Batch._make([*known, torch.ones(len(rows)), torch.zeros(len(rows), 2)])
+                known = clips_last(self.chunks[rows]), self.targets[rows]
+                whole = np.ones(len(rows), np.float32), np.zeros((len(rows), 2), np.float32)
+                yield Batch._make(torch.from_numpy(one).to(self.device) for one in known + whole)
 
-        return Rounds(epoch, self.generator)
+        return epoch
 
     def _train(
         self,
@@ -190,18 +195,23 @@ class Trainer:
         tally: Tally,
     ) -> list[float]:
         """`share` is the stretch of the whole annealing that these steps cover."""
-        random = np.random.default_rng(self.generator.initial_seed())
-        batches = self._batches(clips, footage.non_gestures(clips, self.recipe.chunks, random))
-        signals: Iterator[tuple[Tensor, Batch]]
-        signals = ((model.standardised(batch.chunks), batch) for batch in batches)
-        if not (self.windows or self.recipe.input_dropout or len(clips) > self.recipe.batch_size):
-            signals = itertools.repeat(next(signals))
+        random = np.random.default_rng(self.seed)
+        draw = self._drawing(clips, footage.non_gestures(clips, self.recipe.chunks, random))
+
+        def described() -> Iterator[tuple[Tensor, Batch]]:
+            return ((model.centred(batch.chunks), batch) for batch in draw())
+
+        batches = Rounds(described, self.dice.generator)
+        signals: Iterator[tuple[Tensor, Batch]] = batches
+        if not (self.windows or len(clips) > self.recipe.batch_size):
+            signals = itertools.repeat(next(batches))
 
         def loss_at(done: float) -> Tensor:
             model.basis.anneal(share[0] + done * (share[1] - share[0]))
             return model.loss(*next(signals))
 
-        return self.loop(tally, loss_at, model.optimizers(), steps, [model.basis, batches])
+        state = [model.basis, batches, self.dice.on_cpu]
+        return self.loop(tally, loss_at, model.optimizers(), steps, state)
 
     def _outputs(self, network: Network, clips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         blocks = np.split(clips, range(CLIPS_AT_ONCE, len(clips), CLIPS_AT_ONCE))

@@ -1,7 +1,7 @@
 """Training windows: the clips, varied as people, cameras and a live stream would vary them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import array_api_compat.torch as xp
@@ -14,7 +14,7 @@ from crispgraph.skeleton.learning.chunk_cache import ChunkCache
 from crispgraph.skeleton.learning.recipes import Recipe, Variation
 from crispgraph.skeleton.learning.symmetry import Symmetry
 from crispgraph.skeleton.model.chunking import chunk_weights
-from crispgraph.training.rounds import Rounds
+from crispgraph.training.dice import Dice
 
 
 class Batch(NamedTuple):
@@ -33,9 +33,11 @@ class Batch(NamedTuple):
     edges: Tensor
 
 
-# Drawing is mostly small arithmetic, so several batches cost little more than one.
-BATCHES_AT_ONCE = 2
+# Drawing is mostly small arithmetic, so several batches cost little more than one. On a GPU, each
+# drawing also waits for the device.
+BATCHES_AT_ONCE, BATCHES_AT_ONCE_ON_A_GPU = 4, 32
 NON_GESTURES = 0.2
+_NOISES = 16
 
 
 class Windows:
@@ -56,62 +58,60 @@ class Windows:
         anatomy: Anatomy,
         symmetries: Sequence[Symmetry],
         recipe: Recipe,
-        generator: torch.Generator,
+        dice: Dice,
     ) -> None:
-        self.grids = grids
-        self.targets = torch.from_numpy(targets)
-        self.held = torch.from_numpy(held)
-        self.symmetries = symmetries
-        self.recipe = recipe
-        self.variation = recipe.variation or Variation()
-        self.generator = generator
+        self.recipe, self.variation, self.dice = recipe, recipe.variation or Variation(), dice
+        self.take_grids, self.has_held = grids.taker_on(dice.device), bool(held.any())
+        self.targets, self.held = self._put(targets), self._put(held)
+        self.symmetries = [
+            (self._put(one.order), self._put(one.matrix).float(), self._put(one.classes))
+            for one in symmetries
+        ]
         # A finger's joints must not be moved as far as a thigh's.
-        poses = torch.from_numpy(grids.gather(lambda block: block[:, grids.shape[1] // 2]))
-        bones = (poses - poses[:, anatomy.parents]).norm(dim=-1).mean(dim=0)
+        poses = self._put(grids.gather(lambda block: block[:, grids.shape[1] // 2]))
+        bones = (poses - poses[:, self._put(anatomy.parents).long()]).norm(dim=-1).mean(dim=0)
         self.bone_lengths = bones.clamp(max=float(anatomy.size[0]))[:, None]
 
-    def batches(self, clips: np.ndarray, non_gestures: np.ndarray) -> Rounds[Batch]:
-        """Endless batches of these clips, with every class equally likely, and of the chunk means
-        of any real movement that is no gesture."""
-        pool, others = torch.from_numpy(clips), torch.from_numpy(non_gestures)
+    def drawing(self, clips: np.ndarray, non_gestures: np.ndarray) -> Callable[[], list[Batch]]:
+        """It draws a few batches of these clips, with every class equally likely, and of the chunk
+        means of any real movement that is no gesture."""
+        pool, others, size = self._put(clips), self._put(non_gestures), self.recipe.batch_size
         rarity = 1 / self.targets[pool].bincount()[self.targets[pool]]
-        size = self.recipe.batch_size
+        count = BATCHES_AT_ONCE if self.dice.device.type == "cpu" else BATCHES_AT_ONCE_ON_A_GPU
 
         def draw() -> list[Batch]:
-            picks = torch.multinomial(
-                rarity, size * BATCHES_AT_ONCE, True, generator=self.generator
-            )
-            drawn = [part.split(size) for part in self._draw(pool[picks], others)]
-            return [
-                Batch(means.permute(3, 2, 1, 0).contiguous(), *truth)
-                for means, *truth in zip(*drawn, strict=True)
-            ]
+            picks = torch.multinomial(rarity, size * count, True, generator=self.dice.generator)
+            means, *truth = self._draw(pool[picks], others)
+            chunks = self._reshape(means.unflatten(0, (count, size)).permute(0, 4, 3, 2, 1))
+            return list(map(Batch, chunks, *(part.split(size) for part in truth)))
 
-        return Rounds(draw, self.generator)
+        return draw
 
     def _draw(self, clips: Tensor, others: Tensor) -> tuple[Tensor, ...]:
-        targets = self.targets[clips]
+        targets, dice = self.targets[clips], self.dice
         start, end = self._spans(len(clips))
         means = self._with_surroundings(clips, start + (end - start) * self._pace(len(clips)))
         overlap, edges = self._placement(targets, start, end)
         if len(others):
-            rows = (self._uniform(len(clips)) < NON_GESTURES).nonzero()[:, 0]
-            picks = torch.randint(len(others), rows.shape, generator=self.generator)
-            means[rows], overlap[rows] = others[picks], 0
-        return self._reshape(means, targets), targets, overlap, edges
+            rows = (dice.uniform(len(clips)) < NON_GESTURES).nonzero()[:, 0]
+            means[rows], overlap[rows] = others[dice.below(len(others), len(rows))], 0
+        for order, matrix, classes in self.symmetries:
+            rows = ((dice.uniform(len(clips)) < 0.5) & classes[targets]).nonzero()[:, 0]
+            means[rows] = means[rows][:, :, order] @ matrix
+        return means, targets, overlap, edges
 
     def _spans(self, count: int) -> tuple[Tensor, Tensor]:
-        trims = self.variation.trim * self._signed(2, count, 1) ** 3
+        trims = self.variation.trim * self.dice.signed(2, count, 1) ** 3
         start, end = trims[0], 1 - trims[1]
-        length = torch.exp(self._signed(count, 1) * math.log(3.5))
-        middle = 0.5 + self._signed(count, 1) * (0.5 + 0.6 * length)
-        stray = self._uniform(count, 1) < self.variation.strays
+        length = torch.exp(self.dice.signed(count, 1) * math.log(3.5))
+        middle = 0.5 + self.dice.signed(count, 1) * (0.5 + 0.6 * length)
+        stray = self.dice.uniform(count, 1) < self.variation.strays
         return start.where(~stray, middle - length / 2), end.where(~stray, middle + length / 2)
 
     def _pace(self, count: int) -> Tensor:
-        even = torch.linspace(0, 1, self.recipe.chunks + 1)
+        even = torch.linspace(0, 1, self.recipe.chunks + 1, device=self.dice.device)
         waves = torch.stack([torch.sin(math.pi * even), torch.sin(2 * math.pi * even) / 2])
-        return even + self.variation.warp * self._signed(count, 2) @ waves
+        return even + self.variation.warp * self.dice.signed(count, 2) @ waves
 
     def _placement(self, targets: Tensor, start: Tensor, end: Tensor) -> tuple[Tensor, Tensor]:
         held = self.held[targets, None]
@@ -122,25 +122,25 @@ class Windows:
 
     def _with_surroundings(self, clips: Tensor, edges: Tensor) -> Tensor:
         middles, widths = (edges[:, 1:] + edges[:, :-1]) / 2, edges.diff()
-        grids = torch.from_numpy(self.grids[clips.numpy()])
-        if self.held.any():
+        grids = self.take_grids(clips)
+        if self.has_held:
             # A pose may be held more steadily than in any clip, or by a quieter tracker.
-            calm = (2 * self._signed(len(clips))).clamp(0, 1) * self.held[self.targets[clips]]
+            calm = (2 * self.dice.signed(len(clips))).clamp(0, 1) * self.held[self.targets[clips]]
             grids = grids.lerp(grids[:, grids.shape[1] // 2, None], calm[:, None, None, None])
         means = self._means(grids, middles, widths)
 
         beyond = middles - middles.clamp(0, 1)
-        far = (beyond.abs().amax(dim=1) > 0.1) & (self._uniform(len(clips)) < 0.7)
+        far = (beyond.abs().amax(dim=1) > 0.1) & (self.dice.uniform(len(clips)) < 0.7)
         rows = far.nonzero()[:, 0]
         others = (rows - 1) % len(clips)
         beyond = beyond[rows]
-        passage = 0.05 + 1.5 * self._uniform(len(rows), 1) ** 2
+        passage = 0.05 + 1.5 * self.dice.uniform(len(rows), 1) ** 2
         # The neighbour stops short of being a whole gesture itself.
         into = (beyond.abs() - passage).clamp(0, 0.4)
         neighbours = self._means(
             grids.index_select(0, others), into.where(beyond > 0, 1 - into), widths[rows]
         )
-        end_centres = grids[:, [0, -1]].mean(dim=2)
+        end_centres = grids[:, :: grids.shape[1] - 1].mean(dim=2)
         shifts = end_centres[rows] - end_centres[others].flip(1)
         shift = shifts[:, 1:].where(beyond[..., None] > 0, shifts[:, :1])[:, :, None]
         blend = (beyond.abs() / passage).clamp(max=1)[..., None, None]
@@ -149,44 +149,41 @@ class Windows:
 
     def _means(self, grids: Tensor, middles: Tensor, widths: Tensor) -> Tensor:
         times = grids.shape[1]
-        offsets = (middles.clamp(0, 1) * times)[..., None] - (torch.arange(times) + 0.5)
+        places = torch.arange(0.5, times, device=grids.device)
+        offsets = (middles.clamp(0, 1) * times)[..., None] - places
         weights = chunk_weights(xp, offsets, widths[..., None] * times)
         means = weights @ grids.flatten(2)
         return means.unflatten(2, grids.shape[2:])
 
-    def _reshape(self, means: Tensor, targets: Tensor) -> Tensor:
-        """Another body, another vigour, noise and another viewpoint."""
-        count, chunks, joints, coordinates = means.shape
-        variation = self.variation
-        for symmetry in self.symmetries:
-            rows = (self._uniform(count).numpy() < 0.5) & symmetry.classes[targets.numpy()]
-            means[rows] = torch.from_numpy(symmetry(means.numpy()[rows]))
+    def _reshape(self, means: Tensor) -> Tensor:
+        """Another body, another vigour, noise and another viewpoint, for batches of chunks."""
+        batches, coordinates, joints, chunks, size = means.shape
+        variation, dice, bones = self.variation, self.dice, self.bone_lengths[:, :, None]
+        means = means.contiguous()
+        vigour = variation.vigour * dice.signed(batches, 1, 1, 1, size)
+        build = variation.build * bones * dice.normal(batches, coordinates, joints, 1, size)
+        means = torch.addcmul(build - vigour * means.mean(dim=3, keepdim=True), means, 1 + vigour)
 
-        vigour = variation.vigour * self._signed(count, 1, 1, 1)
-        build = variation.build * self.bone_lengths * self._normal(count, 1, joints, coordinates)
-        means = torch.addcmul(build - vigour * means.mean(dim=1, keepdim=True), means, 1 + vigour)
+        noise = bones * dice.normal(coordinates, joints, chunks, _NOISES)
+        strength = variation.jitter * dice.uniform(batches, 1, 1, 1, size) ** 2
+        means.addcmul_(noise.tile(-(-size // _NOISES))[..., :size], strength)
 
-        noise = self._normal(BATCHES_AT_ONCE * 8, chunks, joints, coordinates) * self.bone_lengths
-        strength = variation.jitter * self._uniform(count, 1, 1, 1) ** 2
-        means.addcmul_(noise.index_select(0, torch.arange(count) % len(noise)), strength)
-
-        views = self._turns(count, coordinates)
-        views += variation.shear * self._normal(count, coordinates, coordinates)
-        return (means.flatten(1, 2) @ views).view_as(means)
+        views = self._turns(batches * size, coordinates)
+        views += variation.shear * dice.normal(*views.shape)
+        views = views.unflatten(0, (batches, size, 1, 1)).permute(4, 0, 5, 2, 3, 1).contiguous()
+        seen = means[:, :1] * views[0]
+        for axis in range(1, coordinates):
+            seen.addcmul_(means[:, axis, None], views[axis])
+        return seen
 
     def _turns(self, count: int, coordinates: int) -> Tensor:
         """Rodrigues' formula about axes of every direction, since "up" is not known."""
-        axes = self._normal(count, coordinates, coordinates)
+        axes = self.dice.normal(count, coordinates, coordinates)
         axes = axes - axes.mT
         axes *= math.sqrt(2) / axes.norm(dim=(1, 2), keepdim=True).clamp(min=1e-9)
-        angles = math.radians(self.variation.turn) * self._uniform(count, 1, 1)
-        return torch.eye(coordinates) + angles.sin() * axes + (1 - angles.cos()) * axes @ axes
+        angles = math.radians(self.variation.turn) * self.dice.uniform(count, 1, 1)
+        unturned = torch.eye(coordinates, device=axes.device)
+        return unturned + angles.sin() * axes + (1 - angles.cos()) * axes @ axes
 
-    def _uniform(self, *shape: int) -> Tensor:
-        return torch.rand(shape, generator=self.generator)
-
-    def _signed(self, *shape: int) -> Tensor:
-        return 2 * self._uniform(*shape) - 1
-
-    def _normal(self, *shape: int) -> Tensor:
-        return torch.randn(shape, generator=self.generator)
+    def _put(self, values: np.ndarray) -> Tensor:
+        return torch.tensor(values, device=self.dice.device)

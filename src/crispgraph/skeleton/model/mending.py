@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crispgraph.skeleton.model.chunking import chunk_means
+from crispgraph.skeleton.model.resampling import bridged
 
 _BLOCK, _CONTEXT = 192, 48
 
@@ -23,7 +23,7 @@ def mended(frames: np.ndarray, closeness: np.ndarray) -> np.ndarray:
         if is_empty[around].all():
             is_lost[own], result[own] = True, 0
         elif has_gap[own].any():
-            means = chunk_means(np, frames[around], len(frames[around]), closeness)
+            [means] = bridged([frames[around]], len(frames[around]), closeness)
             result[own] = means[start - first :][:_BLOCK]
     if is_lost.any():
         rows = np.where(is_lost, is_lost.argmin(), np.arange(len(frames)))

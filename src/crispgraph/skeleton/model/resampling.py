@@ -8,30 +8,25 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.skeleton.body.anatomy import Anatomy
 from crispgraph.skeleton.data.clips import LARGEST_COORDINATE, Namer, value_problem
-from crispgraph.skeleton.model.chunking import borrow, chunk_means, chunk_weights, equal_chunks
+from crispgraph.skeleton.model.chunking import chunk_means, frame_weights
 
 LONG_CLIP = 512
 LONGEST_CACHED = 8192
+# Of clips that are bridged together: enough to pay for the calls, and few enough for the cache.
+NUMBERS_AT_ONCE = 40_000
 
 
-def frame_weights(frames: int, chunks: int) -> np.ndarray:
-    """The matrix (chunks, frames) that takes a clip without gaps to its chunk means."""
-    return chunk_weights(np, *equal_chunks(np, np.arange(frames, dtype=np.float32) + 0.5, chunks))
+def _weights(frames: int, chunks: int) -> np.ndarray:
+    return frame_weights(np, np.arange(1, frames + 1, dtype=np.float32), chunks)
 
 
-_cached_weights = lru_cache(maxsize=2 * LONG_CLIP)(frame_weights)
+_cached_weights = lru_cache(maxsize=2 * LONG_CLIP)(_weights)
 # A stream asks for the same few long windows over and over.
-_cached_long_weights = lru_cache(maxsize=16)(frame_weights)
+_cached_long_weights = lru_cache(maxsize=16)(_weights)
 
 
-def resample(
-    clips: Sequence[np.ndarray], anatomy: Anatomy, chunks: int, name: Namer, hurry: bool = True
-) -> np.ndarray:
-    """The used joints' chunk means, of shape (clips, chunks, joints, coordinates).
-
-    Args:
-        hurry: take a short cut, equal but for rounding, for joints that a clip never shows.
-    """
+def resample(clips: Sequence[np.ndarray], anatomy: Anatomy, chunks: int, name: Namer) -> np.ndarray:
+    """The used joints' chunk means, of shape (clips, chunks, joints, coordinates)."""
     joints, coordinates = len(anatomy.joints), clips[0].shape[2]
     if joints < clips[0].shape[1]:
         clips = [clip.take(anatomy.joints, axis=1) for clip in clips]
@@ -42,29 +37,41 @@ def resample(
             if len(clip) <= LONG_CLIP:
                 _cached_weights(len(clip), chunks).dot(frames, row)
             else:  # the sums are long, so the terms are kept small
-                weights = _cached_long_weights if len(clip) <= LONGEST_CACHED else frame_weights
+                weights = _cached_long_weights if len(clip) <= LONGEST_CACHED else _weights
                 row[:] = weights(len(clip), chunks) @ (frames - frames[0]) + frames[0]
     means = flat.reshape(len(clips), chunks, joints, coordinates)
 
     # A NaN or an infinity anywhere in a clip shows in its means, which are far quicker to check.
-    largest = np.maximum.reduce(np.abs(flat), (1, 2))
-    for index, magnitude in enumerate(largest.tolist()):
-        if not magnitude <= LARGEST_COORDINATE:
-            clip, own = clips[index], means[index]
-            if problem := value_problem(clip):
-                raise InputError(f"{name(index)} {problem}")
-            if not (hurry and _fill_absent(clip, own, anatomy.closeness)):
-                own[...] = chunk_means(np, clip, chunks, anatomy.closeness, anatomy.trims)
+    if np.maximum.reduce(np.abs(flat), None) <= LARGEST_COORDINATE:
+        return means
+    broken = np.flatnonzero(~(np.abs(flat).max(axis=(1, 2)) <= LARGEST_COORDINATE)).tolist()
+    for index in broken:
+        if problem := value_problem(clips[index]):
+            raise InputError(f"{name(index)} {problem}")
+    broken.sort(key=lambda index: -len(clips[index]))
+    while broken:
+        count = max(NUMBERS_AT_ONCE // clips[broken[0]].size, 1)
+        rows, broken = broken[:count], broken[count:]
+        means[rows] = bridged(
+            [clips[row] for row in rows], chunks, anatomy.closeness, anatomy.trims
+        )
     return means
 
 
-def _fill_absent(clip: np.ndarray, means: np.ndarray, closeness: np.ndarray) -> bool:
-    """Mend the means if each joint is seen always or never, as when a second person is absent."""
-    absent = np.isnan(means[0]).any(axis=1, keepdims=True)
-    if np.count_nonzero(np.isnan(clip)) != np.count_nonzero(absent) * clip[:, 0].size:
-        return False
-    means[...] = borrow(np, np.where(absent, 0, means), 1 - absent.astype(np.float32), closeness)
-    return True
+def bridged(
+    clips: Sequence[np.ndarray], chunks: int, closeness: np.ndarray, trims: bool = False
+) -> np.ndarray:
+    """The chunk means of clips with gaps, in `resample`'s order of axes.
+
+    Args:
+        trims: leave out the frames before anybody is seen, and after.
+    """
+    shape, kind = (len(clips), *clips[0].shape[:0:-1], max(map(len, clips))), clips[0].dtype
+    padded, counted = np.full(shape, np.nan, kind), np.zeros((len(clips), 1, 1, shape[3]), kind)
+    for row, clip in enumerate(clips):
+        padded[row, ..., : len(clip)], counted[row, ..., : len(clip)] = clip.T, 1
+    means = chunk_means(np, padded, chunks, closeness, None if trims else counted)
+    return means.transpose(0, 3, 2, 1)
 
 
 def clips_last(means: np.ndarray) -> np.ndarray:
