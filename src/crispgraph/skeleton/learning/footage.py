@@ -130,6 +130,10 @@ class Footage:
         )
         return bool(self.bouts.mean() >= 0.5 and marked >= _TILED * (marked + 2 * between))
 
+    @property
+    def has_surroundings(self) -> bool:
+        return any((one.first, one.last) != (one.start, one.stop) for one in self.places.values())
+
     def clip(self, row: int) -> Stretch:
         pace, place = self._pace(self.times[row] if self.times else None), self.places.get(row)
         if place and (around := self._whole(True, place.recording)) is not None:

@@ -68,7 +68,8 @@ class Recipe:
         spotter_layers: its layers.
         hindsight_width: the features of its layer that runs backward, for `segment`. With 0,
             `segment` gives a stream's events.
-        spotting: its gradient steps, as a share of the clip network's.
+        spotting: its gradient steps, as a share of the clip network's; twice that for clips that
+            were cut from recordings.
         steps: the gradient steps for 600 clips. They grow with the root of the number of clips.
         epochs: if given, the passes over the clips, in place of `steps`.
         rehearsal: the share of the steps spent without the held-out clips, to calibrate on them.

@@ -71,13 +71,14 @@ class SpotterTrainer:
         for number, own in enumerate(features):
             if number % _VIEWS_A_SCENE == 0:
                 scene, marks = splicer.scene()
+                truth = truth_of(marks, self.cast.lasting)
                 # A finger's joints must not be moved as far as a thigh's.
                 bones = np.linalg.norm(scene[::16] - scene[::16, anatomy.parents], axis=-1)
                 bones = np.minimum(bones.mean(axis=0), anatomy.size)[:, None]
             poses = seen_afresh(scene[:SCENE_TICKS], bones, variation, self.random)
             moves = np.diff(poses, axis=0, prepend=poses[:1]) * self.step_gain
             own[...] = model.forward.pose_features(poses, moves)
-            truths.append(truth_of(marks, self.cast.lasting))
+            truths.append(truth)
         network = self.network
         batches = network.study(features, np.stack(truths), self.footage.is_tiled)
         return train(lambda _: network.loss(*next(batches)), network.optimizers(), steps, [batches])

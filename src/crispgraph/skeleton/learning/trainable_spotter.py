@@ -30,8 +30,7 @@ TICKS, TRACKS = 112, 16
 _JUST_OVER, _END_WEIGHT = 4, 3.0
 _AGO_WEIGHT, _HINDSIGHT_WEIGHT, _EDGE_WEIGHT = 0.2, 1.0, 2.0
 _LABEL_SMOOTHING, _INPUT_DROPOUT = 0.05, 0.15
-_RATE, _MATRIX_RATE, _MATRIX_DECAY, _MOMENTUM = 0.01, 0.03, 0.15, 0.9
-XH = 0
+_RATE, _MATRIX_RATE, _MATRIX_DECAY, _MOMENTUM = 0.01, 0.03, 0.15, 0.8
 # The gates start out remembering from one tick to about thirty.
 _GATE_BIASES = (-1.0, 3.5)
 
@@ -75,12 +74,13 @@ class TrainableSpotter:
         return weights
 
     def optimizers(self) -> list[Optimizer]:
-        hidden = [name for name in self.shapes if XH or name != "head"]
-        others = [weight for name, weight in self.weights.items() if name not in hidden]
+        others = [weight for name, weight in self.weights.items() if name not in self.shapes]
         others += self.hindsight.values()
         return [
             Adam(others, _RATE, 0.01, (0.9, 0.99), decoupled=True),
-            Muon([self.weights[name] for name in hidden], _MATRIX_RATE, _MATRIX_DECAY, _MOMENTUM),
+            Muon(
+                [self.weights[name] for name in self.shapes], _MATRIX_RATE, _MATRIX_DECAY, _MOMENTUM
+            ),
         ]
 
     def study(

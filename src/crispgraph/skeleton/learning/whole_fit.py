@@ -39,7 +39,9 @@ def learn(
     progress: Progress | None,
 ) -> Learned:
     recipe, steps = trainer.recipe, trainer.steps(held_out)
-    first, second = (math.ceil(part * recipe.spotting * recipe.has_spotter) for part in steps)
+    # Real movement around the gestures is as much again to learn as the spliced scenes.
+    spotting = recipe.spotting * recipe.has_spotter * (2 if footage.has_surroundings else 1)
+    first, second = (math.ceil(part * spotting) for part in steps)
     tally = Tally(progress, sum(steps) + first + second)
     if footage.bouts.mean() >= 0.5 and trials.share_a_scale():
         trainer.keep_scale()  # one pose of an animal says little about its size
