@@ -70,7 +70,8 @@ class Recipe:
             `segment` gives a stream's events.
         spotting: its gradient steps, as a share of the clip network's; twice that for clips that
             were cut from recordings.
-        steps: the gradient steps for 600 clips. They grow with the root of the number of clips.
+        steps: the gradient steps for 600 clips. They grow in proportion from 500 clips to 2,400,
+            and then with the root of their number.
         epochs: if given, the passes over the clips, in place of `steps`.
         rehearsal: the share of the steps spent without the held-out clips, to calibrate on them.
             At 1, the rehearsal is a whole training run of its own.
@@ -146,7 +147,9 @@ class Recipe:
     def steps_for(self, clips: int) -> int:
         if self.epochs is not None:
             return self.epochs * math.ceil(clips / self.batch_size)
-        return max(round(self.steps * math.sqrt(max(clips, 100) / 600)), 1)
+        # A few clips need nearly as many steps as 600: the variations are most of what is learned.
+        amount = max(clips, 500) / 600
+        return max(round(self.steps * min(amount, 2 * math.sqrt(amount))), 1)
 
     @property
     def has_spotter(self) -> bool:
