@@ -13,7 +13,7 @@ from torch_geometric.utils import to_torch_csr_tensor
 import crispgraph as cg
 from benchmarks.everything import inputs
 from benchmarks.everything.table import Case
-from crispgraph.graph_learning.features import Scaling
+from crispgraph.graph_learning.data.features import Scaling
 
 NODE_EPOCHS, GRAPH_EPOCHS, ENSEMBLE = 50, 4, 5
 

@@ -11,8 +11,8 @@ from sklearn.base import clone
 
 import crispgraph as cg
 from crispgraph.core.model_file import ModelFile
-from crispgraph.graph_learning.graph_networks import LAYERS
-from crispgraph.graph_learning.node_networks import RECIPES
+from crispgraph.graph_learning.networks.graph_networks import LAYERS
+from crispgraph.graph_learning.networks.node_networks import RECIPES
 
 TRUTH = np.repeat([0, 1], 60)
 KNOWN = np.where(np.arange(120) % 3 == 0, TRUTH, -1)

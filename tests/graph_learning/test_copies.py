@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import crispgraph as cg
-from crispgraph.graph_learning.copies import graph_digests, node_digests
+from crispgraph.graph_learning.data.copies import graph_digests, node_digests
 from crispgraph.training.labels import deal_folds, deal_folds_of_copies
 
 GRAPHS = [cg.Graph.from_networkx(nx.gnm_random_graph(12, 20, seed)) for seed in range(30)]

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import crispgraph as cg
 from benchmarks import role_graphs
 from crispgraph.core.model_file import ModelFile
-from crispgraph.graph_learning import node_contest
+from crispgraph.graph_learning.linear import node_contest
 
 RANDOM = np.random.default_rng(0)
 PAIRS = np.array([(node, (node + step) % 150) for node in range(150) for step in (1, 7)])

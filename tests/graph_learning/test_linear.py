@@ -5,11 +5,11 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import crispgraph as cg
-from crispgraph.graph_learning import ridge
-from crispgraph.graph_learning.edges import messages
-from crispgraph.graph_learning.expansion import Expansion
-from crispgraph.graph_learning.structure import structure_of
-from crispgraph.graph_learning.views import HOPS, ONWARD, NeighbourView, SpreadView, View
+from crispgraph.graph_learning.data.edges import messages
+from crispgraph.graph_learning.linear import ridge
+from crispgraph.graph_learning.linear.expansion import Expansion
+from crispgraph.graph_learning.linear.structure import structure_of
+from crispgraph.graph_learning.linear.views import HOPS, ONWARD, NeighbourView, SpreadView, View
 
 RANDOM = np.random.default_rng(0)
 STEP = sparse.random_array((60, 60), density=0.1, rng=RANDOM, format="csr")

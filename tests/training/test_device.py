@@ -9,8 +9,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.flop_counter import FlopCounterMode
 
 import crispgraph as cg
-from crispgraph.graph_learning.graph_networks import LAYERS, GraphNetwork
-from crispgraph.graph_learning.node_networks import RECIPES, NodeNetwork
+from crispgraph.graph_learning.networks.graph_networks import LAYERS, GraphNetwork
+from crispgraph.graph_learning.networks.node_networks import RECIPES, NodeNetwork
 from crispgraph.nn.sparse.matrix import SparseMatrix
 from crispgraph.shapes.network import ARCHITECTURES, DescriptorNetwork
 from crispgraph.skeleton.body.anatomy import measure_anatomy

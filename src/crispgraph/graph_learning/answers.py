@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
+from crispgraph.graph_learning.data.targets import Classes, Measurements, as_measurements, r_squared
 from crispgraph.graph_learning.estimator import Estimator
-from crispgraph.graph_learning.targets import Classes, Measurements, as_measurements, r_squared
 
 
 class Classifier(ClassifierMixin, Estimator):

@@ -14,13 +14,13 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import PathLike
-from crispgraph.graph_learning.contest import LinearContest, Result
-from crispgraph.graph_learning.expansion import Arrays, Expansion
-from crispgraph.graph_learning.features import Scaling
-from crispgraph.graph_learning.inputs import checked_reading
-from crispgraph.graph_learning.linear import LinearModel
-from crispgraph.graph_learning.targets import Classes, Measurements, Targets
-from crispgraph.training.checkpoint import Checkpoint
+from crispgraph.graph_learning.data.features import Scaling
+from crispgraph.graph_learning.data.inputs import checked_reading
+from crispgraph.graph_learning.data.targets import Classes, Measurements, Targets
+from crispgraph.graph_learning.linear.contest import LinearContest, Result
+from crispgraph.graph_learning.linear.expansion import Arrays, Expansion
+from crispgraph.graph_learning.linear.models import LinearModel
+from crispgraph.graph_learning.networks.graph_trainer import Run
 from crispgraph.training.estimators import (
     check_counts,
     restored,
@@ -30,7 +30,6 @@ from crispgraph.training.estimators import (
 )
 
 AUTO = "auto"
-Run = tuple[torch.device, np.random.Generator, Checkpoint]
 
 
 class Estimator(BaseEstimator):

@@ -14,16 +14,21 @@ from crispgraph.graph.batch import GraphBatch
 from crispgraph.graph.features import names_of
 from crispgraph.graph.graph import Graph
 from crispgraph.graph_learning.answers import Tested
-from crispgraph.graph_learning.contest import Result, result_of
-from crispgraph.graph_learning.edges import blank_graph, edge_reading, messages
+from crispgraph.graph_learning.data.edges import blank_graph, edge_reading, messages
+from crispgraph.graph_learning.data.examples import Examples, examples_of, union_of
+from crispgraph.graph_learning.data.features import Scaling, with_shared_categories
+from crispgraph.graph_learning.data.targets import Split, Targets, validation_mask
 from crispgraph.graph_learning.estimator import AUTO, Estimator
-from crispgraph.graph_learning.examples import Examples, examples_of, union_of
-from crispgraph.graph_learning.features import Scaling, with_shared_categories
-from crispgraph.graph_learning.graph_fitting import BATCH, GraphFitting, batches_of, beliefs_of
-from crispgraph.graph_learning.graph_networks import LAYERS, GraphNetwork
-from crispgraph.graph_learning.graph_views import BASELINES, GraphViews, graph_contest
-from crispgraph.graph_learning.linear import LINEAR, LinearModel
-from crispgraph.graph_learning.targets import Split, Targets, validation_mask
+from crispgraph.graph_learning.linear.contest import Result, result_of
+from crispgraph.graph_learning.linear.graph_views import BASELINES, GraphViews, graph_contest
+from crispgraph.graph_learning.linear.models import LINEAR, LinearModel
+from crispgraph.graph_learning.networks.graph_networks import LAYERS, GraphNetwork
+from crispgraph.graph_learning.networks.graph_trainer import (
+    BATCH,
+    GraphTrainer,
+    batches_of,
+    beliefs_of,
+)
 from crispgraph.training import labels as labelling
 
 # Roughly the multiply-adds for each node, at the usual sizes.
@@ -89,8 +94,8 @@ class GraphEstimator(Estimator):
             network = "powers" if self.architecture == AUTO else self.architecture
             results, contest = {}, None
             if network in LAYERS:
-                fitting = GraphFitting(examples, signal, targets, self.epochs, run)
-                results[network] = self._fit_networks(network, fitting, splits, progress or silent)
+                trainer = GraphTrainer(examples, signal, targets, self.epochs, run)
+                results[network] = self._fit_networks(network, trainer, splits, progress or silent)
 
             # The linear models see each graph once, or a copy would vouch for it.
             if baselines or self.architecture not in LAYERS:
@@ -106,16 +111,16 @@ class GraphEstimator(Estimator):
         return self
 
     def _fit_networks(
-        self, architecture: str, fitting: GraphFitting, splits: list[Split], report: Progress
+        self, architecture: str, trainer: GraphTrainer, splits: list[Split], report: Progress
     ) -> Result:
-        self.model_ = networks = self._build(architecture).to(fitting.run[0])
+        self.model_ = networks = self._build(architecture).to(trainer.run[0])
         beliefs, total = [], len(splits) * self.epochs
         for member, (network, split) in enumerate(zip(networks, splits, strict=True)):
             done = count(member * self.epochs + 1)
             on_epoch = lambda done=done: report(next(done), total)  # noqa: E731
-            beliefs.append(fitting.fit(network, split, on_epoch))
+            beliefs.append(trainer.fit(network, split, on_epoch))
         checked = np.concatenate([split.checked for split in splits])
-        return result_of(fitting.targets, np.concatenate(beliefs), checked)
+        return result_of(trainer.targets, np.concatenate(beliefs), checked)
 
     def predict(
         self, graphs: Sequence[Graph], features: Any = None, *, notes: list[str] | None = None

@@ -14,17 +14,17 @@ from crispgraph.core.writing import PathLike
 from crispgraph.graph.features import with_categories
 from crispgraph.graph.graph import Graph
 from crispgraph.graph_learning.answers import Tested
-from crispgraph.graph_learning.copies import digests_of_nodes
-from crispgraph.graph_learning.edges import blank_graph, edge_reading, edges_of, messages
+from crispgraph.graph_learning.data.copies import digests_of_nodes
+from crispgraph.graph_learning.data.edges import blank_graph, edge_reading, edges_of, messages
+from crispgraph.graph_learning.data.features import Features, Scaling
+from crispgraph.graph_learning.data.inputs import has_categories, node_features, node_reading
+from crispgraph.graph_learning.data.targets import Split, validation_mask
 from crispgraph.graph_learning.estimator import AUTO, Estimator
-from crispgraph.graph_learning.features import Features, Scaling
-from crispgraph.graph_learning.inputs import has_categories, node_features, node_reading
-from crispgraph.graph_learning.linear import LINEAR, LinearModel
-from crispgraph.graph_learning.node_contest import BASELINES, network_to_try, node_contest
-from crispgraph.graph_learning.node_fitting import NodeFitting, signal_of
-from crispgraph.graph_learning.node_networks import RECIPES, NodeNetwork, Recipe
-from crispgraph.graph_learning.node_views import TAUGHT, NodeViews, pointers_to
-from crispgraph.graph_learning.targets import Split, validation_mask
+from crispgraph.graph_learning.linear.models import LINEAR, LinearModel
+from crispgraph.graph_learning.linear.node_contest import BASELINES, network_to_try, node_contest
+from crispgraph.graph_learning.linear.node_views import TAUGHT, NodeViews, pointers_to
+from crispgraph.graph_learning.networks.node_networks import RECIPES, NodeNetwork, Recipe
+from crispgraph.graph_learning.networks.node_trainer import NodeTrainer, signal_of
 from crispgraph.training import labels as labelling
 
 FEWEST_HELD_OUT = 5
@@ -98,8 +98,8 @@ class NodeEstimator(Estimator):
             results, train_network = {}, None
             if network and network in RECIPES:
                 signal = signal_of(self.scaling_(matrix), device)
-                fitting = NodeFitting(graph, signal, targets, self._recipe(network), device, saved)
-                results[network], train_network = fitting.trial(split, final, progress or silent)
+                trainer = NodeTrainer(graph, signal, targets, self._recipe(network), device, saved)
+                results[network], train_network = trainer.trial(split, final, progress or silent)
             self._choose(contest, results)
             if contest and self.architecture_ not in RECIPES:
                 self.model_ = contest.model(self.architecture_, final)

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 
 from crispgraph.graph.laplacians import or_one
-from crispgraph.graph_learning import ridge
-from crispgraph.graph_learning.expansion import Arrays
-from crispgraph.graph_learning.targets import Split, Targets
-from crispgraph.graph_learning.views import SpreadView, Views
+from crispgraph.graph_learning.data.targets import Split, Targets
+from crispgraph.graph_learning.linear import ridge
+from crispgraph.graph_learning.linear.expansion import Arrays
+from crispgraph.graph_learning.linear.views import SpreadView, Views
 
 LINEAR = "linear"
 """The name of the model on every view."""

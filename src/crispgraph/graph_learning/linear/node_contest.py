@@ -5,12 +5,12 @@ from typing import cast
 import numpy as np
 
 from crispgraph.graph.graph import Graph
-from crispgraph.graph_learning.contest import LinearContest
-from crispgraph.graph_learning.linear import LINEAR, Fit, RidgeFit, SpreadFit
-from crispgraph.graph_learning.node_views import SPREAD, TAUGHT, NodeViews, step_of
-from crispgraph.graph_learning.ridge import SAMPLE, Evidence
-from crispgraph.graph_learning.targets import Split, Targets
-from crispgraph.graph_learning.views import SpreadView
+from crispgraph.graph_learning.data.targets import Split, Targets
+from crispgraph.graph_learning.linear.contest import LinearContest
+from crispgraph.graph_learning.linear.models import LINEAR, Fit, RidgeFit, SpreadFit
+from crispgraph.graph_learning.linear.node_views import SPREAD, TAUGHT, NodeViews, step_of
+from crispgraph.graph_learning.linear.ridge import SAMPLE, Evidence
+from crispgraph.graph_learning.linear.views import SpreadView
 
 BASELINES = ("features", "graph", "degrees", "structure")
 # The correlation of the beliefs at an edge's two ends, from which neighbours count as alike.

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from crispgraph.graph.graph import Graph
-from crispgraph.graph_learning.directions import BothWays, undirected
+from crispgraph.graph_learning.networks.directions import BothWays, undirected
 from crispgraph.nn.bases.polynomial import PolynomialBasis
 from crispgraph.nn.layers.base import Signal, glorot
 from crispgraph.nn.layers.chebyshev import ChebConv

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from crispgraph.graph.batch import GraphBatch
 from crispgraph.graph.graph import Graph
-from crispgraph.graph_learning.features import Features
-from crispgraph.graph_learning.inputs import Reading
+from crispgraph.graph_learning.data.features import Features
+from crispgraph.graph_learning.data.inputs import Reading
 
 ROUNDS = 10
 GRAPHS_AT_ONCE = 256

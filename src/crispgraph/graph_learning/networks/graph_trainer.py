@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from crispgraph.graph_learning.estimator import Run
-from crispgraph.graph_learning.examples import Batch, Examples
-from crispgraph.graph_learning.targets import Split, Targets
+from crispgraph.graph_learning.data.examples import Batch, Examples
+from crispgraph.graph_learning.data.targets import Split, Targets
+from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.loop import train
 from crispgraph.training.ranks import my_share
 from crispgraph.training.rates import constant
@@ -23,10 +23,11 @@ PATIENCE_STEPS = 120
 FEWEST_PATIENT_EPOCHS = 10
 # For predicting: enough to spread the cost of each call, and few enough to stay in the cache.
 NODES_AT_ONCE = 8192
+Run = tuple[torch.device, np.random.Generator, Checkpoint]
 
 
 @dataclass(frozen=True)
-class GraphFitting:
+class GraphTrainer:
     examples: Examples
     signal: np.ndarray
     targets: Targets

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from crispgraph.graph.batch import GraphBatch
-from crispgraph.graph_learning.directions import BothWays, undirected
+from crispgraph.graph_learning.networks.directions import BothWays, undirected
 from crispgraph.nn.layers.chebyshev import ChebConv
 from crispgraph.nn.layers.gcn import GCNConv
 from crispgraph.nn.layers.monet import MoNetConv

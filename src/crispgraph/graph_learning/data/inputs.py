@@ -14,7 +14,7 @@ from scipy import sparse
 from crispgraph.core.errors import InputError
 from crispgraph.graph.features import NamedFeatures, category_of, names_of
 from crispgraph.graph.graph import Graph, check_graph
-from crispgraph.graph_learning.features import Features, as_features
+from crispgraph.graph_learning.data.features import Features, as_features
 
 Reading = dict[str, Any]
 

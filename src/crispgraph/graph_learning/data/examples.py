@@ -12,10 +12,10 @@ from torch import Tensor
 from crispgraph.core.errors import InputError
 from crispgraph.graph.batch import GraphBatch
 from crispgraph.graph.graph import Graph
-from crispgraph.graph_learning.copies import graph_digests
-from crispgraph.graph_learning.edges import edges_of, messages
-from crispgraph.graph_learning.features import as_features, dense
-from crispgraph.graph_learning.inputs import Reading, columns_of
+from crispgraph.graph_learning.data.copies import graph_digests
+from crispgraph.graph_learning.data.edges import edges_of, messages
+from crispgraph.graph_learning.data.features import as_features, dense
+from crispgraph.graph_learning.data.inputs import Reading, columns_of
 
 Batch = tuple[Tensor, GraphBatch]
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from crispgraph.graph_learning.linear import CONSTANT, LINEAR, Fit, LinearModel, RidgeFit
-from crispgraph.graph_learning.ridge import Evidence
-from crispgraph.graph_learning.targets import Split, Targets
+from crispgraph.graph_learning.data.targets import Split, Targets
+from crispgraph.graph_learning.linear.models import CONSTANT, LINEAR, Fit, LinearModel, RidgeFit
+from crispgraph.graph_learning.linear.ridge import Evidence
 
 
 class Result(NamedTuple):

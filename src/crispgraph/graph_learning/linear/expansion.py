@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from crispgraph.graph_learning.features import Scaling
+from crispgraph.graph_learning.data.features import Scaling
 
 TREES, DEPTH = 64, 4
 ROUNDING = 1e-5

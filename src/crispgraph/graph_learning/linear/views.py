@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from crispgraph.graph.laplacians import or_one
-from crispgraph.graph_learning.features import Features
+from crispgraph.graph_learning.data.features import Features
 
 # From this share of filled entries, dense products are the faster.
 DENSE_SHARE = 0.03

@@ -8,7 +8,7 @@ from scipy import sparse
 from crispgraph.core.errors import InputError
 from crispgraph.graph.features import names_of
 from crispgraph.graph.graph import Graph
-from crispgraph.graph_learning.inputs import Reading, columns_of
+from crispgraph.graph_learning.data.inputs import Reading, columns_of
 
 MOST_PRODUCTS = 128
 """Of the numbers of edge and node features, for `messages` to pair them."""

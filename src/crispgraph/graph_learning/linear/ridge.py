@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from crispgraph.graph_learning.views import View, Views
+from crispgraph.graph_learning.linear.views import View, Views
 
 SAMPLE = 400
 """The most examples that set the strengths, at a cost of their number cubed."""

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from crispgraph.graph_learning.contest import LinearContest
-from crispgraph.graph_learning.edges import messages
-from crispgraph.graph_learning.examples import Examples
-from crispgraph.graph_learning.expansion import Expansion
-from crispgraph.graph_learning.ridge import SAMPLE, Evidence
-from crispgraph.graph_learning.structure import structure_of
-from crispgraph.graph_learning.targets import Split, Targets
-from crispgraph.graph_learning.views import View
+from crispgraph.graph_learning.data.edges import messages
+from crispgraph.graph_learning.data.examples import Examples
+from crispgraph.graph_learning.data.targets import Split, Targets
+from crispgraph.graph_learning.linear.contest import LinearContest
+from crispgraph.graph_learning.linear.expansion import Expansion
+from crispgraph.graph_learning.linear.ridge import SAMPLE, Evidence
+from crispgraph.graph_learning.linear.structure import structure_of
+from crispgraph.graph_learning.linear.views import View
 
 BASELINES = ("features", "structure")
 LEAVES = " leaves"

@@ -13,10 +13,10 @@ from scipy import sparse
 
 from crispgraph.graph.graph import Graph
 from crispgraph.graph.laplacians import or_one, scaled, without_loops
-from crispgraph.graph_learning.expansion import Expansion
-from crispgraph.graph_learning.features import Features
-from crispgraph.graph_learning.structure import DEGREES, structure_of
-from crispgraph.graph_learning.views import NeighbourView, SpreadView, View
+from crispgraph.graph_learning.data.features import Features
+from crispgraph.graph_learning.linear.expansion import Expansion
+from crispgraph.graph_learning.linear.structure import DEGREES, structure_of
+from crispgraph.graph_learning.linear.views import NeighbourView, SpreadView, View
 
 TAUGHT = "taught"
 SPREAD = "taught:spread"

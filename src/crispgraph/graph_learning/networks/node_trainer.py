@@ -10,10 +10,10 @@ from torch import Tensor
 
 from crispgraph.core.progress import Progress
 from crispgraph.graph.graph import Graph
-from crispgraph.graph_learning.contest import Result, result_of
-from crispgraph.graph_learning.features import Features
-from crispgraph.graph_learning.node_networks import NodeNetwork, Recipe
-from crispgraph.graph_learning.targets import Classes, Split, Targets
+from crispgraph.graph_learning.data.features import Features
+from crispgraph.graph_learning.data.targets import Classes, Split, Targets
+from crispgraph.graph_learning.linear.contest import Result, result_of
+from crispgraph.graph_learning.networks.node_networks import NodeNetwork, Recipe
 from crispgraph.nn.layers.base import Signal
 from crispgraph.nn.sparse.matrix import SparseMatrix
 from crispgraph.training.checkpoint import Checkpoint
@@ -33,7 +33,7 @@ def signal_of(features: Features, device: torch.device | str) -> Signal:
 
 
 @dataclass(frozen=True)
-class NodeFitting:
+class NodeTrainer:
     graph: Graph
     signal: Signal
     targets: Targets

@@ -1,0 +1,1 @@
+"""The linear models and baselines, fitted without gradient steps."""

@@ -1,0 +1,1 @@
+"""The networks on nodes and on whole graphs, and their training."""
