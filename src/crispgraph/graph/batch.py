@@ -41,6 +41,11 @@ class GraphBatch(Graph):
         shape = (len(self.membership),) * 2
         super().__init__(sparse.csr_array((values, columns, np.append(0, stops)), shape))
 
+    @staticmethod
+    def _checked(adjacency: Any) -> sparse.csr_array:
+        """Each member has been."""
+        return adjacency
+
     def __reduce__(self) -> tuple[Any, ...]:
         return GraphBatch, (self.graphs,)
 

@@ -48,13 +48,17 @@ class Graph(Domain):
         edge_features: Any = None,
     ) -> None:
         super().__init__()
-        self._adjacency, self._mirrored = matrices.checked(adjacency), mirrored
+        self._adjacency, self._mirrored = self._checked(adjacency), mirrored
         self._ids = None if ids is None else tuple(map(str, ids))
         if self._ids is not None and not len(self._ids) == len(set(self._ids)) == self.n_nodes:
             raise InputError(f"Give each of the {self.n_nodes:,} nodes one id of its own.")
         self._edge_features = None
         if edge_features is not None:
             self._edge_features = _edge_table(edge_features, self._adjacency.nnz)
+
+    @staticmethod
+    def _checked(adjacency: Any) -> sparse.csr_array:
+        return matrices.checked(adjacency)
 
     @staticmethod
     def from_edge_index(

@@ -29,8 +29,7 @@ def convolve(xp: Namespace, signal: Array, aggregate: Aggregate, filters: Array)
     """Σₖ Aₖ X Wₖ, before the bias and the activation.
 
     Args:
-        signal: X, of shape (nodes, in_channels, batch). With a `TwoWayBasis`, it may instead be
-            a sparse matrix (nodes, in_channels).
+        signal: X, of shape (nodes, in_channels, batch).
         aggregate: the basis of operators Aₖ.
         filters: Wₖ transposed, of shape (out_channels, terms, in_channels).
 
@@ -42,13 +41,22 @@ def convolve(xp: Namespace, signal: Array, aggregate: Aggregate, filters: Array)
     mix = _mix_at_each_node
     if isinstance(aggregate, TwoWayBasis):
         mix = _mix_on_many_nodes
-        if out_channels <= in_channels or len(signal.shape) == 2:
+        if out_channels <= in_channels:
             by_term = xp.reshape(xp.permute_dims(filters, (1, 0, 2)), (-1, in_channels))
             parts = xp.reshape(mix(xp, by_term, signal), (nodes, terms, -1))
             return xp.reshape(aggregate.collect(parts), (nodes, out_channels, -1))
     neighbourhoods = aggregate(xp.reshape(signal, (nodes, -1)))
     stacked = xp.reshape(neighbourhoods, (neighbourhoods.shape[0], terms * in_channels, -1))
     return mix(xp, xp.reshape(filters, (out_channels, terms * in_channels)), stacked)
+
+
+def convolve_one(signal: Array, basis: TwoWayBasis, filters: Array, is_sparse: bool) -> Array:
+    """`convolve` without the batch axis, whose reshaping costs as much as a small graph's sums."""
+    nodes, (out_channels, terms, in_channels) = signal.shape[0], filters.shape
+    if is_sparse or out_channels <= in_channels:
+        parts = signal @ filters.swapaxes(0, 1).reshape(-1, in_channels).T
+        return basis.collect(parts.reshape(nodes, terms, out_channels))
+    return basis(signal).reshape(nodes, -1) @ filters.reshape(out_channels, -1).T
 
 
 def _mix_at_each_node(xp: Namespace, weights: Array, signal: Array) -> Array:
@@ -58,12 +66,8 @@ def _mix_at_each_node(xp: Namespace, weights: Array, signal: Array) -> Array:
 
 def _mix_on_many_nodes(xp: Namespace, weights: Array, signal: Array) -> Array:
     """One tall product, unless the batch is large enough to pay for a gradient at each node."""
-    if len(signal.shape) == 2:
-        return signal @ weights.T
     nodes, channels, batch = signal.shape
-    if batch == 1:
-        return xp.reshape(xp.reshape(signal, (nodes, channels)) @ weights.T, (nodes, -1, 1))
-    if batch >= min(weights.shape):
+    if batch >= max(min(weights.shape), 2):
         return _mix_at_each_node(xp, weights, signal)
     rows = xp.reshape(signal.mT, (nodes * batch, channels))
     return xp.reshape(rows @ weights.T, (nodes, batch, -1)).mT

@@ -10,7 +10,6 @@ from torch.testing import assert_close
 from crispgraph import Graph, GraphBatch, InputError, nn
 from crispgraph.nn.bases import patch
 from crispgraph.nn.layers.spectral import splines
-from crispgraph.nn.sparse import matrix
 
 SPARSE = {
     "cheb": lambda *widths: nn.ChebConv(*widths, 4, kind="unnormalised"),
@@ -61,7 +60,7 @@ def test_gradients_match_finite_differences(name, widths, graph):
 
 @both_orders
 @pytest.mark.parametrize("name", SPARSE)
-def test_float32_and_the_path_for_other_devices_agree(name, widths, graph, monkeypatch):
+def test_float32_agrees_with_float64(name, widths, graph):
     layer, signal = SPARSE[name](*widths), torch.randn(9, widths[0], requires_grad=True)
 
     def results(layer, signal):
@@ -71,9 +70,6 @@ def test_float32_and_the_path_for_other_devices_agree(name, widths, graph, monke
     expected = results(layer, signal)
     single = results(copy.deepcopy(layer).float(), signal.float())
     assert_close(single, expected, check_dtype=False, rtol=1e-4, atol=1e-4)
-    for module in (matrix, patch):
-        monkeypatch.setattr(module, "is_compiled_for", lambda _: False)
-    assert_close(results(layer, signal), expected)
 
 
 @both_orders

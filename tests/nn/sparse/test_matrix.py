@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from torch.testing import assert_close
 
+from crispgraph.nn.dropout import dropout
 from crispgraph.nn.sparse import matrix
 from crispgraph.nn.sparse.matrix import SparseMatrix
 
@@ -26,10 +27,19 @@ def test_large_outputs_are_ordinary_tensors(monkeypatch):
     assert_close(signal.grad, 2.0 * (signal > 0))
 
 
-def test_dropout_keeps_the_mean():
+def test_dropout_keeps_the_mean_and_its_gradient_follows_the_same_mask(device):
     torch.manual_seed(0)
-    ones = SparseMatrix.of(np.ones((100, 100)))
-    values = ones.dropout(0.2).values
-    assert np.unique(values) == pytest.approx([0, 1.25])
-    assert values.mean() == pytest.approx(1, abs=0.02)
+    ones = SparseMatrix.of(np.ones((100, 101))).to(device)
+    dropped, signal = ones.dropout(0.2), torch.eye(101, device=device, requires_grad=True)
+    values = dropped @ signal
+    assert dropped.values.device == signal.device
+    assert values.unique().tolist() == pytest.approx([0, 1.25])
+    assert values.mean().item() == pytest.approx(1, abs=0.02)
+    assert_close(torch.autograd.grad(values.sum(), signal)[0][:, 0], values.sum(dim=0))
     assert ones.dropout(0.2, training=False) is ones
+
+
+def test_dropout_decides_for_each_value_by_itself():
+    torch.manual_seed(0)
+    kept = dropout(torch.ones(20_000, 4), 0.8) / 5
+    assert_close(kept.T @ kept / len(kept), 0.04 + 0.16 * torch.eye(4), atol=0.01, rtol=0)

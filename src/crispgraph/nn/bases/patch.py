@@ -3,19 +3,22 @@
 Nothing here knows what the coordinates mean: degrees on a graph, or (ρ, θ) on a surface.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
 from jaxtyping import Float
+from scipy import sparse
 from torch import Tensor
 
 from crispgraph.nn.convolution import TwoWayBasis
 from crispgraph.nn.sparse import kernels
 from crispgraph.nn.sparse.lanes import LANES
 from crispgraph.nn.sparse.matrix import SparseMatrix, empty, is_compiled_for
+from crispgraph.nn.sparse.threads import over_rows
+from crispgraph.nn.transfer import on_device
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,31 +35,68 @@ class Patches:
     matrix: SparseMatrix
     coordinates: np.ndarray
     places: np.ndarray
+    _copies: dict[Any, Tensor] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def transposed(self) -> "Patches":
-        _, positions = self.matrix.pattern.transposed
-        return Patches(self.matrix.transposed, self.coordinates, self.places[positions])
+        places = self.places[self.matrix.pattern.positions]
+        return Patches(self.matrix.transposed, self.coordinates, places)
 
-    def run(self, kernel: Any, first: Tensor, second: Tensor, into: Tensor) -> Tensor:
-        arrays = (tensor.detach().contiguous().numpy() for tensor in (first, second, into))
-        kernel(*self.matrix.arrays(into), self.places, *arrays)
-        return into
+    def points(self, like: Tensor) -> Tensor:
+        """The coordinates, which are sent to each device only once."""
+        if (key := (like.dtype, like.device)) not in self._copies:
+            with torch.inference_mode(False):
+                self._copies[key] = on_device(self.coordinates, like.device, like.dtype)
+        return self._copies[key]
 
     def spread(self, table: Tensor, signal: Tensor) -> Tensor:
         into = empty(signal, self.matrix.shape[0], table.shape[1], signal.shape[1])
-        return self.run(kernels.spread, table, signal, into)
+        if is_compiled_for(signal):
+            return self._run(kernels.spread, table, signal, into)
+        for term, values in enumerate(self._values(table)):
+            into[:, term] = self.matrix.pattern.product(values, signal)
+        return into
 
     def collect(self, table: Tensor, parts: Tensor) -> Tensor:
         into = empty(parts, self.matrix.shape[0], parts.shape[2])
-        return self.run(kernels.collect, table, parts, into)
+        if is_compiled_for(parts):
+            return self._run(kernels.collect, table, parts, into)
+        into.zero_()
+        for term, values in enumerate(self._values(table)):
+            into += self.matrix.pattern.product(values, parts[:, term])
+        return into
 
     def correlate(self, parts: Tensor, signal: Tensor) -> Tensor:
+        if not is_compiled_for(parts):
+            products = [self.matrix.pattern.inner_products(p, signal) for p in parts.unbind(1)]
+            return self._by_place.transposed @ torch.stack(products, dim=1)
         # Where few places serve many entries, the lanes are added up once, at the end.
         places, terms = len(self.coordinates), parts.shape[1]
         lanes = LANES if places * LANES <= len(self.places) else 1
         sums = parts.new_zeros(places, terms, lanes)
-        return self.run(kernels.correlate, parts, signal, sums).sum(dim=2)
+        # On one thread, because the rows share their places.
+        kernels.correlate(*self._arrays(parts, signal, sums))
+        return sums.sum(dim=2)
+
+    @cached_property
+    def _by_place(self) -> SparseMatrix:
+        """(entries, places), with each entry's aᵢⱼ at its place."""
+        count, values = len(self.places), self.matrix.values.numpy()
+        entries = values, self.places, np.arange(count + 1)
+        return SparseMatrix.of(sparse.csr_array(entries, (count, len(self.coordinates))))
+
+    def _values(self, table: Tensor) -> Tensor:
+        """(terms, entries): those of each Aₖ."""
+        return (self._by_place @ table).T
+
+    def _arrays(self, *tensors: Tensor) -> tuple[np.ndarray, ...]:
+        arrays = (tensor.detach().contiguous().numpy() for tensor in tensors)
+        return *self.matrix.arrays(tensors[0]), self.places, *arrays
+
+    def _run(self, kernel: Any, table: Tensor, given: Tensor, into: Tensor) -> Tensor:
+        work = len(self.places) * table.shape[1] * given.shape[-1]
+        over_rows(kernel, len(into), work, *self._arrays(table, given, into))
+        return into
 
 
 class _PatchProduct(torch.autograd.Function):
@@ -103,14 +143,7 @@ class PatchBasis(TwoWayBasis):
         fits = given.shape[:-1] in ((senders,), (senders, terms))
         if not fits or places != len(self.patches.coordinates):
             raise ValueError(f"Shapes {given.shape} and {table.shape} do not fit these patches.")
-        if is_compiled_for(given):
-            return _PatchProduct.apply(table, given.contiguous(), self.patches)
-        rows, columns, values = self.patches.matrix.entries(given)
-        weights = values[:, None] * table[self.patches.places.astype(np.int64)]
-        formula = "ek,ew->ekw" if given.ndim == 2 else "ek,ekw->ew"
-        messages = torch.einsum(formula, weights, given[columns])
-        total = messages.new_zeros(self.patches.matrix.shape[0], *messages.shape[1:])
-        return total.index_add(0, rows, messages)
+        return _PatchProduct.apply(table, given.contiguous(), self.patches)
 
 
 class Gaussians(torch.nn.Module):

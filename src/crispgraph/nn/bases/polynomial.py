@@ -54,6 +54,23 @@ class PolynomialBasis(TwoWayBasis):
         return buffers[0]
 
 
+def diffused(matrix: SparseMatrix, signal: Tensor, hops: int, onward: float, kept: float) -> Tensor:
+    """Z after `hops` turns of Z ← onward · M Z + kept · X, from Z = X."""
+
+    def turns(matrix: SparseMatrix, signal: Tensor) -> Tensor:
+        buffers = [empty(signal, *signal.shape) for _ in range(2)]
+        slots = [(buffer[:, None], 0) for buffer in buffers]
+        latest, added = (signal[:, None], 0), (kept * signal[:, None], 0)
+        for left in reversed(range(hops)):
+            matrix.step(slots[left % 2], latest, onward, added)
+            latest = slots[left % 2]
+        return buffers[0]
+
+    if matrix.shape != (len(signal),) * 2:
+        raise ValueError(f"A {matrix.shape} matrix cannot diffuse shape {tuple(signal.shape)}.")
+    return linear(signal, lambda x: turns(matrix, x), lambda x: turns(matrix.transposed, x))
+
+
 @dataclass(frozen=True)
 class SingleBasis(TwoWayBasis):
     """One sparse matrix."""

@@ -5,14 +5,16 @@ from collections.abc import Callable
 from typing import Any
 
 import array_api_compat.torch as xp
+import numpy as np
 import torch
 from torch import Tensor
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
 from crispgraph.graph.graph import Graph, check_graph
-from crispgraph.nn.convolution import TwoWayBasis, convolve
+from crispgraph.nn.convolution import TwoWayBasis, convolve, convolve_one
 from crispgraph.nn.sparse.matrix import SparseMatrix
+from crispgraph.nn.transfer import on_device
 
 Signal = Tensor | SparseMatrix
 
@@ -44,6 +46,24 @@ def batch_last(operation: Callable[[Tensor], Tensor], signal: Tensor) -> Tensor:
         return operation(signal.unsqueeze(2)).squeeze(2)
     output = operation(signal.flatten(0, -3).permute(1, 2, 0)).permute(2, 0, 1)
     return output.unflatten(0, signal.shape[:-2])
+
+
+def product(matrix: SparseMatrix, signal: Tensor) -> Tensor:
+    """`matrix @ signal` for a signal (..., nodes, channels)."""
+    if signal.ndim == 2:
+        return matrix @ signal
+    return batch_last(lambda h: (matrix @ h.flatten(1)).unflatten(1, h.shape[1:]), signal)
+
+
+def kept_on(graph: Graph, key: Any, build: Callable[[], np.ndarray], like: Tensor) -> Tensor:
+    """An array that the graph keeps on the tensor's device; if of floats, in the tensor's type."""
+
+    @torch.inference_mode(False)
+    def send() -> Tensor:
+        array = build()
+        return on_device(array, like.device, like.dtype if array.dtype.kind == "f" else None)
+
+    return graph.derived((key, like.dtype, like.device), send)
 
 
 def glorot(*shape: int, generator: torch.Generator | None) -> torch.nn.Parameter:
@@ -100,8 +120,8 @@ class GraphConv(torch.nn.Module):
 
     def _convolve(self, signal: Signal, basis: TwoWayBasis) -> Tensor:
         filters = self._filters()
-        if isinstance(signal, SparseMatrix):
-            return convolve(xp, signal, basis, filters).squeeze(2)
+        if isinstance(signal, SparseMatrix) or signal.ndim == 2:
+            return convolve_one(signal, basis, filters, isinstance(signal, SparseMatrix))
         return batch_last(lambda columns: convolve(xp, columns, basis, filters), signal)
 
     def _filters(self) -> Tensor:

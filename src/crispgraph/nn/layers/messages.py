@@ -13,7 +13,7 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
 from crispgraph.graph.adjacency import as_numpy, listed_rows
 from crispgraph.graph.graph import Graph
-from crispgraph.nn.layers.base import batch_last, check_signal
+from crispgraph.nn.layers.base import check_signal, kept_on, product
 from crispgraph.nn.layers.power import incoming
 from crispgraph.nn.sparse.matrix import SparseMatrix
 
@@ -47,14 +47,10 @@ class MessagePassing(torch.nn.Module):
         if self.message is None:
             if edges is not None:
                 raise InputError("Edge features need a message module. Pass one to the layer.")
-            messages, sums = None, _product(incoming(graph), signal)
+            messages, sums = None, product(incoming(graph), signal)
         else:
             messages, sums = _send(self.message, signal, graph, edges)
         return self.update(torch.cat([signal, sums], dim=-1)), messages
-
-
-def _product(matrix: SparseMatrix, signal: Tensor) -> Tensor:
-    return batch_last(lambda h: (matrix @ h.flatten(1)).unflatten(1, h.shape[1:]), signal)
 
 
 def _checked_edges(
@@ -76,13 +72,13 @@ def _send(
     message: torch.nn.Module, signal: Tensor, graph: Graph, edges: Tensor | None
 ) -> tuple[Tensor, Tensor]:
     ends, weights = _checked_edges(signal, graph, edges)
-    sources, targets = torch.from_numpy(ends).to(signal.device)
+    sources, targets = kept_on(graph, "ends", lambda: ends, signal)
     inputs = [signal.index_select(-2, sources), signal.index_select(-2, targets)]
     if edges is not None:
         inputs.append(edges.expand(*signal.shape[:-2], -1, -1))
     messages = message(torch.cat(inputs, dim=-1))
     sums = messages.new_zeros(*signal.shape[:-1], messages.shape[-1])
-    weighted = messages * torch.from_numpy(weights).to(messages)[:, None]
+    weighted = messages * kept_on(graph, "weights", lambda: weights, messages)[:, None]
     return messages, sums.index_add(-2, targets, weighted)
 
 
@@ -113,10 +109,10 @@ class InteractionConv(MessagePassing):
             "incidence", lambda: _incidence(ends, weights, graph.n_nodes)
         )
         halves = linear(signal, of_source), linear(signal, of_target, first.bias)
-        hidden = _product(to_edges, torch.cat(halves, dim=-2))
+        hidden = product(to_edges, torch.cat(halves, dim=-2))
         hidden = activation(hidden if edges is None else hidden + linear(edges, of_edge))
-        biases = torch.from_numpy(totals).to(hidden)[:, None] * second.bias
-        sums = linear(_product(to_nodes, hidden), second.weight) + biases
+        biases = kept_on(graph, "totals", lambda: totals, hidden)[:, None] * second.bias
+        sums = linear(product(to_nodes, hidden), second.weight) + biases
         return self.update(torch.cat([signal, sums], dim=-1))
 
 

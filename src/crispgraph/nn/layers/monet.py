@@ -28,7 +28,8 @@ def degree_patches(graph: Graph) -> Patches:
         codes = rank[rows] * len(counts) + rank[columns]
         occurs = np.bincount(codes) > 0
         pairs = np.stack(np.divmod(np.flatnonzero(occurs), len(counts)), axis=1)
-        shares = matrix.values / np.bincount(rows, matrix.values)[rows]
+        weights = matrix.values.numpy()
+        shares = torch.from_numpy(weights / np.bincount(rows, weights)[rows])
         places = (occurs.cumsum() - 1).astype(np.uint32)[codes]
         return Patches(replace(matrix, values=shares), or_one(counts)[pairs] ** -0.5, places)
 
@@ -64,8 +65,7 @@ class MoNetConv(GraphConv):
 
     def basis(self, graph: Any) -> PatchBasis:
         patches = self.patches(graph)
-        points = torch.from_numpy(patches.coordinates).to(self.weight)
-        return PatchBasis(patches, self.gaussians(points))
+        return PatchBasis(patches, self.gaussians(patches.points(self.weight)))
 
     def forward(self, signal: Signal, graph: Any) -> Tensor:
         if self.root is None:

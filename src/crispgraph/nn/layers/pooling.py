@@ -5,10 +5,12 @@ import torch
 from torch import Tensor
 
 from crispgraph.core.errors import InputError
-from crispgraph.graph.batch import GraphBatch, members
+from crispgraph.graph.batch import GraphBatch
 from crispgraph.graph.coarsening import PADDING, coarsen
 from crispgraph.graph.graph import Graph
-from crispgraph.nn.layers.base import batch_last, check_signal
+from crispgraph.nn.layers.base import batch_last, check_signal, kept_on, product
+from crispgraph.nn.sparse.matrix import SparseMatrix
+from crispgraph.nn.sparse.pattern import Pattern
 
 
 def _check_reduction(reduce: str, *known: str) -> None:
@@ -39,15 +41,21 @@ class GraclusPool(torch.nn.Module):
     def forward(self, signal: Tensor, graph: Graph) -> tuple[Tensor, Graph]:
         check_signal(signal, graph)
         leaves, coarse = self._trees(graph)
-        real = leaves != PADDING
-        # Padding repeats the tree's first leaf, which is real, and so cannot change a maximum.
-        sources = torch.from_numpy(np.where(real, leaves, leaves[:, :1]).ravel()).to(signal.device)
+        key = self.levels, self.seed
+
+        def sources() -> np.ndarray:
+            # Padding repeats the tree's first leaf, which is real, and so cannot change a maximum.
+            return np.where(leaves != PADDING, leaves, leaves[:, :1]).ravel()
+
+        def shares() -> np.ndarray:
+            real = leaves != PADDING
+            return real / real.sum(axis=1, keepdims=True)
 
         def pool(columns: Tensor) -> Tensor:
-            trees = columns.flatten(1).index_select(0, sources).unflatten(0, leaves.shape)
+            order = kept_on(graph, ("leaves", key), sources, signal)
+            trees = columns.flatten(1).index_select(0, order).unflatten(0, leaves.shape)
             if self.reduce == "mean":
-                shares = trees.new_tensor(real / real.sum(axis=1, keepdims=True))
-                pooled = shares[:, None] @ trees
+                pooled = kept_on(graph, ("leaf shares", key), shares, signal)[:, None] @ trees
             else:
                 # Several times faster than `amax`, above all backwards.
                 image = trees[None].permute(0, 3, 1, 2)
@@ -81,11 +89,19 @@ def pool_graphs(signal: Tensor, graph: Graph, reduce: str = "mean") -> Tensor:
     """
     check_signal(signal, graph)
     _check_reduction(reduce, "mean", "sum", "max")
-    sizes = graph.derived("sizes", lambda: np.array([part.n_nodes for part in members(graph)]))
-    owners = torch.from_numpy(np.repeat(np.arange(len(sizes)), sizes)).to(signal.device)
-    pooled = signal.new_zeros(*signal.shape[:-2], len(sizes), signal.shape[-1])
-    if reduce == "max":
-        places = owners[:, None].expand(signal.shape)
-        return pooled.fill_(-torch.inf).scatter_reduce(-2, places, signal, "amax")
-    sums = pooled.index_add(-2, owners, signal)
-    return sums if reduce == "sum" else sums / signal.new_tensor(sizes[:, None])
+    matrix = graph.derived(("pooling", reduce), lambda: _pooling(graph, reduce == "mean"))
+    if reduce != "max":
+        return product(matrix, signal)
+    owners = kept_on(graph, "owners", lambda: matrix.pattern.rows, signal)
+    least = signal.new_full((*signal.shape[:-2], matrix.shape[0], signal.shape[-1]), -torch.inf)
+    return least.scatter_reduce(-2, owners[:, None].expand(signal.shape), signal, "amax")
+
+
+def _pooling(graph: Graph, averages: bool) -> SparseMatrix:
+    """(members, nodes)."""
+    nodes = graph.n_nodes
+    sizes = graph.sizes if isinstance(graph, GraphBatch) else np.array([nodes])
+    starts = np.append(0, sizes.cumsum())
+    pattern = Pattern(starts, np.arange(nodes, dtype=np.int32), (len(sizes), nodes))
+    values = np.repeat(1 / sizes, sizes) if averages else np.ones(nodes)
+    return SparseMatrix(pattern, torch.from_numpy(values))

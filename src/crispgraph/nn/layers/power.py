@@ -15,11 +15,11 @@ def incoming(graph: Graph, normalise: bool = False) -> SparseMatrix:
     """Row i holds the weights of the edges into node i; normalised, D^-½ W D^-½."""
 
     def build() -> SparseMatrix:
+        if not normalise:
+            return SparseMatrix.of(graph.adjacency).transposed
+        graph.require("Normalising by degree", undirected=False)
         matrix = sparse.csr_array(graph.adjacency.T)
-        if normalise:
-            graph.require("Normalising by degree", undirected=False)
-            matrix = scaled(matrix, *[or_one(matrix.sum(axis=1)) ** -0.5] * 2)
-        return SparseMatrix.of(matrix)
+        return SparseMatrix.of(scaled(matrix, *[or_one(matrix.sum(axis=1)) ** -0.5] * 2))
 
     return graph.derived(("incoming", normalise), build)
 

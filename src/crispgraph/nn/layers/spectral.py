@@ -13,7 +13,7 @@ from crispgraph.graph.batch import members
 from crispgraph.graph.graph import Graph
 from crispgraph.graph.laplacians import kind_named
 from crispgraph.nn.convolution import TwoWayBasis
-from crispgraph.nn.layers.base import GraphConv, Signal, glorot
+from crispgraph.nn.layers.base import GraphConv, Signal, glorot, kept_on
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,9 @@ class _FourierConv(GraphConv):
     def _on_one(self, signal: Tensor, graph: Graph) -> Tensor:
         count = min(self.eigenvectors or graph.n_nodes, graph.n_nodes)
         spectrum = graph.spectrum(count, self.kind)
-
-        @torch.inference_mode(False)
-        def tensors() -> list[Tensor]:
-            arrays = (spectrum.eigenvectors, spectrum.mass[:, None])
-            return [torch.tensor(a, dtype=signal.dtype, device=signal.device) for a in arrays]
-
-        key = ("fourier", count, self.kind, signal.dtype, signal.device)
-        vectors, mass = graph.derived(key, tensors)
+        key = count, self.kind
+        vectors = kept_on(graph, ("fourier", key), spectrum.eigenvectors.copy, signal)
+        mass = kept_on(graph, ("mass", key), spectrum.mass[:, None].copy, signal)
         return vectors @ self._filter(vectors.T @ (mass * signal), spectrum, graph)
 
     def _filter(self, coefficients: Tensor, spectrum: Spectrum, graph: Graph) -> Tensor:
@@ -126,8 +121,9 @@ class SplineConv(_FourierConv):
             top = graph.eigenvalue_bound(self.kind) if is_whole else values[-1] or 1.0
             return splines(values / top, self.terms)
 
-        gains = graph.derived(("splines", self.terms, self.eigenvectors, self.kind), build)
-        return self._convolve(coefficients, _Gains(coefficients.new_tensor(gains[:, :, None])))
+        key = "splines", self.terms, self.eigenvectors, self.kind
+        gains = kept_on(graph, key, build, coefficients)
+        return self._convolve(coefficients, _Gains(gains[:, :, None]))
 
 
 def splines(positions: np.ndarray, terms: int) -> np.ndarray:

@@ -12,7 +12,11 @@ from scipy import sparse
 from torch import Tensor
 
 from crispgraph.core.errors import InputError
+from crispgraph.nn.dropout import dropout
 from crispgraph.nn.sparse import kernels
+from crispgraph.nn.sparse.lanes import lanes_for
+from crispgraph.nn.sparse.pattern import Pattern
+from crispgraph.nn.sparse.threads import over_rows
 
 Slot = tuple[Tensor, int]
 """A contiguous tensor (nodes, terms, width) and one of its terms."""
@@ -53,28 +57,9 @@ class _Linear(torch.autograd.Function):
 
 def linear(signal: Tensor, apply: LinearMap, adjoint: LinearMap) -> Tensor:
     """`apply(signal)`, with nothing kept for the backward pass."""
+    if not signal.requires_grad:
+        return apply(signal.contiguous())
     return _Linear.apply(signal, apply, adjoint)
-
-
-@dataclass(frozen=True, eq=False)
-class Pattern:
-    """Where the entries of a CSR matrix are."""
-
-    starts: np.ndarray
-    columns: np.ndarray
-    shape: tuple[int, int]
-
-    @cached_property
-    def transposed(self) -> tuple["Pattern", np.ndarray]:
-        """The transpose's pattern, and the positions here of its entries."""
-        entries = (np.arange(len(self.columns)), self.columns, self.starts)
-        flipped = sparse.csr_array(entries, self.shape).tocsc()
-        starts, columns = flipped.indptr.astype(np.int64), flipped.indices.astype(np.int32)
-        return Pattern(starts, columns, self.shape[::-1]), flipped.data
-
-    @property
-    def rows(self) -> np.ndarray:
-        return np.repeat(np.arange(self.shape[0]), np.diff(self.starts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,16 +72,17 @@ class SparseMatrix:
     """
 
     pattern: Pattern
-    values: np.ndarray
-    _copies: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+    values: Tensor
+    _copies: dict[Any, Tensor] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, matrix: Any) -> "SparseMatrix":
         """From anything that `scipy.sparse.csr_array` takes."""
-        rows = sparse.csr_array(matrix)
+        rows = matrix if isinstance(matrix, sparse.csr_array) else sparse.csr_array(matrix)
         rows.check_format()
         pattern = Pattern(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.shape)
-        return cls(pattern, rows.data.astype(np.result_type(rows.dtype, np.float32)))
+        values = rows.data.astype(np.float32 if rows.dtype == np.float32 else np.float64)
+        return cls(pattern, torch.from_numpy(values))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -104,31 +90,25 @@ class SparseMatrix:
 
     @cached_property
     def transposed(self) -> "SparseMatrix":
-        pattern, positions = self.pattern.transposed
-        return SparseMatrix(pattern, self.values.take(positions))
+        positions = self.pattern.on(self.values.device, "positions")
+        return SparseMatrix(self.pattern.transposed, self.values.index_select(0, positions))
+
+    def to(self, device: torch.device | str) -> "SparseMatrix":
+        """With its values there, so that `dropout` works there. Products need no such call."""
+        return replace(self, values=self.values.to(device))
 
     def dropout(self, share: float, training: bool = True) -> "SparseMatrix":
-        """Dropout that draws a random number only for the stored entries."""
-        if not training or not share:
-            return self
-        kept = torch.rand(len(self.values)).numpy() >= share
-        return replace(self, values=self.values * kept / (1 - share))
+        """Dropout that draws random numbers only for the stored entries."""
+        return replace(self, values=dropout(self.values, share)) if training and share else self
+
+    def values_like(self, tensor: Tensor) -> Tensor:
+        if (key := (tensor.dtype, tensor.device)) not in self._copies:
+            self._copies[key] = self.values.to(tensor, non_blocking=tensor.is_cuda)
+        return self._copies[key]
 
     def arrays(self, like: Tensor) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """What the kernels take."""
-        if like.dtype not in self._copies:
-            self._copies[like.dtype] = self.values.astype(_COMPILED_TYPES[like.dtype], copy=False)
-        return self.pattern.starts, self.pattern.columns, self._copies[like.dtype]
-
-    def entries(self, like: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Rows, columns and values, on the tensor's device."""
-        key = (like.dtype, like.device)
-        if key not in self._copies:
-            ends = np.stack([self.pattern.rows, self.pattern.columns])
-            with torch.inference_mode(False):
-                rows, columns = torch.from_numpy(ends).to(like.device)
-                self._copies[key] = rows, columns, torch.from_numpy(self.values).to(like)
-        return self._copies[key]
+        return self.pattern.starts, self.pattern.columns, self.values_like(like).numpy()
 
     def step(
         self,
@@ -141,14 +121,21 @@ class SparseMatrix:
         """target = scale · A source + plus − minus, in one pass. The target may be `minus`."""
         into, term = target
         if is_compiled_for(into):
-            slots = [(slot or (into, -1)) for slot in (target, source, plus, minus)]
-            views = [(tensor.numpy(), index) for tensor, index in slots]
-            kernels.recurrence_step(*self.arrays(into), *views[:2], float(scale), *views[2:])
+            rows, _, width = into.shape
+            kernel = kernels.recurrence_step(lanes_for(width))
+            absent = into.numpy(), -1
+            slots = [(s[0].numpy(), s[1]) if s else absent for s in (target, source, plus, minus)]
+            arguments = *self.arrays(into), *slots[:2], float(scale), *slots[2:]
+            over_rows(kernel, rows, len(self.pattern.columns) * width, *arguments)
             return
-        rows, columns, values = self.entries(into)
-        total = plus[0][:, plus[1]].clone() if plus else torch.zeros_like(into[:, term])
-        total.index_add_(0, rows, values[:, None] * source[0][columns, source[1]], alpha=scale)
-        into[:, term] = total - minus[0][:, minus[1]] if minus else total
+        total = self.pattern.product(self.values_like(into), source[0][:, source[1]])
+        if plus:
+            torch.add(plus[0][:, plus[1]], total, alpha=scale, out=total)
+        elif scale != 1:
+            total *= scale
+        if minus:
+            total -= minus[0][:, minus[1]]
+        into[:, term] = total
 
     def __matmul__(self, signal: Tensor) -> Tensor:
         if signal.ndim != 2 or len(signal) != self.shape[1]:
@@ -156,6 +143,8 @@ class SparseMatrix:
         return linear(signal, self._times, lambda gradient: self.transposed._times(gradient))
 
     def _times(self, signal: Tensor) -> Tensor:
+        if not is_compiled_for(signal):
+            return self.pattern.product(self.values_like(signal), signal)
         product = empty(signal, self.shape[0], signal.shape[1])
         self.step((product[:, None], 0), (signal[:, None], 0))
         return product
