@@ -9,16 +9,23 @@ from crispgraph.graph_learning.data.edges import messages
 from crispgraph.graph_learning.linear import ridge
 from crispgraph.graph_learning.linear.expansion import Expansion
 from crispgraph.graph_learning.linear.structure import structure_of
-from crispgraph.graph_learning.linear.views import HOPS, ONWARD, NeighbourView, SpreadView, View
+from crispgraph.graph_learning.linear.views import (
+    HOPS,
+    ONWARD,
+    Factor,
+    NeighbourView,
+    SpreadView,
+    View,
+)
 
 RANDOM = np.random.default_rng(0)
 STEP = sparse.random_array((60, 60), density=0.1, rng=RANDOM, format="csr")
 VALUES, ROWS = RANDOM.normal(size=(60, 4)), np.arange(0, 60, 2)
 POINTERS = sparse.eye_array(60, format="csr")[:, ROWS]
 VIEWS = {
-    "own": View(VALUES),
-    "two steps": View(sparse.csr_array(VALUES), (STEP, STEP)),
-    "neighbours": NeighbourView(POINTERS, (STEP,)),
+    "own": View(Factor(VALUES)),
+    "two steps": View(Factor(sparse.csr_array(VALUES)), (Factor(STEP),) * 2),
+    "neighbours": NeighbourView(Factor(POINTERS), (Factor(STEP),)),
 }
 MATRICES = {"own": VALUES, "two steps": STEP @ (STEP @ VALUES), "neighbours": STEP.toarray()}
 ANSWERS = sum(matrix[:, :2] for matrix in MATRICES.values()) + 0.3 * RANDOM.normal(size=(60, 2))
@@ -51,7 +58,7 @@ def test_fits_that_leave_one_out_are_those_of_refitting():
 def test_the_strengths_find_the_noise_and_drop_a_useless_view():
     useful, useless, noise = np.random.default_rng(1).normal(size=(3, 300, 20))
     answers = useful.sum(axis=1, keepdims=True) + 2 * noise[:, :1]
-    views = {"useful": View(useful), "useless": View(useless)}
+    views = {"useful": View(Factor(useful)), "useless": View(Factor(useless))}
     prior, *_ = ridge.Evidence(views, answers, np.arange(300)).weigh(views, sift=False)
     assert list(prior.strengths) == ["useful"]
     assert prior.noise / prior.strengths["useful"] == pytest.approx(4, rel=0.25)
@@ -62,7 +69,9 @@ def test_label_propagation_is_a_weighted_mean():
     nearness = nearness[:, ROWS]
     reached = nearness.any(axis=1)
     expected = nearness[reached] @ ANSWERS[ROWS] / nearness[reached].sum(axis=1, keepdims=True)
-    assert_allclose((SpreadView(POINTERS, (STEP,)) @ ANSWERS[ROWS])[reached], expected)
+    assert_allclose(
+        (SpreadView(Factor(POINTERS), (Factor(STEP),)) @ ANSWERS[ROWS])[reached], expected
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))

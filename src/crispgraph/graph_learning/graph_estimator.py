@@ -179,7 +179,7 @@ class GraphEstimator(Estimator):
         if isinstance(self.model_, LinearModel):
             views = GraphViews(examples, signal, self.both_ways_, self.expansion_)
             return self.TARGETS.beliefs(self.model_.scores(views, len(examples))).numpy()
-        batches = batches_of(examples, signal, np.arange(len(examples)), "cpu")
+        batches = batches_of(examples, torch.from_numpy(signal), np.arange(len(examples)))
         return beliefs_of(list(self.model_.children()), batches, self.TARGETS.beliefs)
 
     def _try_out(self) -> None:

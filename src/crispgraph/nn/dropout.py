@@ -7,7 +7,9 @@ LEVELS = 1 << 16
 
 
 def dropout(values: Tensor, share: float) -> Tensor:
-    """Each random number, drawn on the values' device, decides for four of them."""
+    """The mask is drawn on the values' device. On a CPU, each random number decides for four."""
+    if not values.is_cpu:
+        return torch.nn.functional.dropout(values, share)
     count = values.numel()
     draws = values.new_empty(count // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
     kept = draws.view(torch.int16)[:count] >= int(share * LEVELS) - LEVELS // 2

@@ -34,7 +34,7 @@ def graph_digests(graphs: Sequence[Graph], features: Sequence[np.ndarray]) -> np
 
 def node_digests(ids: Sequence[str], features: Features) -> np.ndarray:
     """Of each node's id and features. Its edges may come and go."""
-    hashes = b"".join(hashlib.blake2b(id.encode(), digest_size=8).digest() for id in ids)
+    hashes = b"".join([hashlib.blake2b(id.encode(), digest_size=8).digest() for id in ids])
     return (np.frombuffer(hashes, "<u8") ^ _of_rows(features)).view(np.int64)
 
 
@@ -42,10 +42,12 @@ def digests_of_nodes(
     reading: Reading, graph: Graph, matrix: Features, nodes: np.ndarray
 ) -> np.ndarray:
     """Without features, a node's row already tells which it is. Without ids, its position does."""
-    ids = (
-        "" if "ids" in reading else graph.ids[node] if graph.ids else str(node) for node in nodes
-    )
-    return node_digests(list(ids), matrix[nodes])
+    if "ids" in reading:
+        ids = [""] * len(nodes)
+    else:
+        names = graph.ids or range(graph.n_nodes)
+        ids = [str(names[node]) for node in nodes.tolist()]
+    return node_digests(ids, matrix[nodes])
 
 
 def _of_rows(features: Features) -> np.ndarray:

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from crispgraph.core.errors import InputError
@@ -16,6 +15,7 @@ from crispgraph.graph_learning.data.copies import graph_digests
 from crispgraph.graph_learning.data.edges import edges_of, messages
 from crispgraph.graph_learning.data.features import as_features, dense
 from crispgraph.graph_learning.data.inputs import Reading, columns_of
+from crispgraph.nn.transfer import on_device
 
 Batch = tuple[Tensor, GraphBatch]
 
@@ -45,12 +45,12 @@ class Examples:
             nodes = np.hstack([nodes, messages(self.union, self.edges, nodes[:, :0], False)])
         return graph_digests(self.union.graphs, np.split(nodes, self.starts[1:]))
 
-    def batch(self, signal: np.ndarray, rows: np.ndarray, device: torch.device | str) -> Batch:
+    def batch(self, signal: Tensor, rows: np.ndarray) -> Batch:
         """Some graphs as one, with their part of a signal on all nodes."""
-        batch = GraphBatch(self.union.graphs[row] for row in rows)
+        batch = GraphBatch(self.union.graphs[row] for row in rows.tolist())
         shifts = self.starts[rows] - (batch.sizes.cumsum() - batch.sizes)
         nodes = np.arange(batch.n_nodes) + shifts[batch.membership]
-        return torch.from_numpy(signal[nodes]).to(device), batch
+        return signal.index_select(0, on_device(nodes, signal.device)), batch
 
 
 def union_of(graphs: Sequence[Graph], features: Any) -> GraphBatch:

@@ -15,6 +15,7 @@ from sklearn.metrics import r2_score
 from torch import Tensor
 
 from crispgraph.core.errors import InputError
+from crispgraph.nn.transfer import on_device
 from crispgraph.training import labels as labelling
 
 USUAL_SHARPNESS = 5.0
@@ -58,7 +59,7 @@ class Classes:
         return scores.T.contiguous().softmax(dim=0).T
 
     def loss(self, scores: Tensor, rows: np.ndarray) -> Tensor:
-        answers = torch.from_numpy(self.values[rows]).to(scores.device)
+        answers = on_device(self.values[rows], scores.device)
         return torch.nn.functional.cross_entropy(scores, answers)
 
     def validation_loss(self, beliefs: np.ndarray, rows: np.ndarray) -> float:
@@ -127,7 +128,7 @@ class Measurements:
         return scores
 
     def loss(self, scores: Tensor, rows: np.ndarray) -> Tensor:
-        answers = torch.from_numpy(self.matrix[rows]).to(scores.device)
+        answers = on_device(self.matrix[rows], scores.device)
         return torch.nn.functional.mse_loss(scores, answers)
 
     def validation_loss(self, beliefs: np.ndarray, rows: np.ndarray) -> float:

@@ -14,7 +14,7 @@ from crispgraph.graph_learning.linear.contest import LinearContest
 from crispgraph.graph_learning.linear.expansion import Expansion
 from crispgraph.graph_learning.linear.ridge import SAMPLE, Evidence
 from crispgraph.graph_learning.linear.structure import structure_of
-from crispgraph.graph_learning.linear.views import View
+from crispgraph.graph_learning.linear.views import Factor, View
 
 BASELINES = ("features", "structure")
 LEAVES = " leaves"
@@ -35,7 +35,7 @@ class GraphViews:
         if table not in self._tables:
             self._tables[table] = self._table(table)
         code = self.expansion.standardised if name == table else self.expansion.leaves
-        return View(code(name, self._tables[table]))
+        return View(Factor(code(name, self._tables[table])))
 
     def _table(self, name: str) -> np.ndarray:
         """The size, the means and the sums. Of the structure, also the extremes."""

@@ -132,5 +132,5 @@ class SpreadFit(Fit):
     def _solve(self, rows: np.ndarray) -> Solution:
         mean, centred = self.answers[rows].mean(axis=0), np.zeros_like(self.answers)
         centred[rows] = self.answers[rows] - mean
-        weights = self.view.values.T @ centred
+        weights = self.view.values.times(centred, transposed=True)
         return Solution(LinearModel({self.name: weights}, mean), self.view @ weights + mean)

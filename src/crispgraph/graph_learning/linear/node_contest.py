@@ -63,7 +63,7 @@ def _sample(graph: Graph, taught: np.ndarray, random: np.random.Generator) -> np
     shuffled, nearness = random.permutation(taught), np.zeros(graph.n_nodes)
     nearness[shuffled[: size // 3]] = 1
     for _ in range(2):
-        nearness += step_of(graph, "near") @ nearness
+        nearness += step_of(graph, "near").matrix @ nearness
     return np.sort(shuffled[np.argsort(-nearness[shuffled], kind="stable")[:size]])
 
 
@@ -84,7 +84,7 @@ def network_to_try(contest: LinearContest, views: NodeViews) -> str | None:
 
 def _agreement(graph: Graph, beliefs: np.ndarray) -> float:
     """The correlation between the nodes' beliefs and their neighbours', each node counting once."""
-    links = step_of(graph, "out") + step_of(graph, "in")
+    links = step_of(graph, "out").matrix + step_of(graph, "in").matrix
     totals = links.sum(axis=1)
     if not totals.any():
         return 0.0

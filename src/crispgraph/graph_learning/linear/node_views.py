@@ -16,7 +16,7 @@ from crispgraph.graph.laplacians import or_one, scaled, without_loops
 from crispgraph.graph_learning.data.features import Features
 from crispgraph.graph_learning.linear.expansion import Expansion
 from crispgraph.graph_learning.linear.structure import DEGREES, structure_of
-from crispgraph.graph_learning.linear.views import NeighbourView, SpreadView, View
+from crispgraph.graph_learning.linear.views import Factor, NeighbourView, SpreadView, View
 
 TAUGHT = "taught"
 SPREAD = "taught:spread"
@@ -39,12 +39,12 @@ class NodeViews:
     expansion: Expansion
 
     def __post_init__(self) -> None:
-        self._tables: dict[str, Features] = {}
+        self._tables: dict[str, Factor] = {}
 
     def __getitem__(self, name: str) -> View:
         table, *ways = name.split(":")
         if table not in self._tables:
-            self._tables[table] = self._table(table)
+            self._tables[table] = Factor(self._table(table))
         if name == SPREAD:
             return SpreadView(self._tables[table], (step_of(self.graph, "near"),))
         steps = tuple(step_of(self.graph, way) for way in ways)
@@ -79,13 +79,14 @@ class NodeViews:
 
 def pointers_to(taught: np.ndarray, digests: np.ndarray, notes: list[str]) -> sparse.csr_array:
     """(nodes, taught), with a 1 where a node has one of the sorted digests of training."""
-    nodes = np.flatnonzero(np.isin(digests, taught))
+    places = taught.searchsorted(digests)
+    nodes = np.flatnonzero(taught.take(places, mode="clip") == digests)
     if len(nodes) < len(taught):
         notes.append(
             f"{len(taught) - len(nodes):,} of the {len(taught):,} nodes that trained are not here "
             "with the same id and features, so their labels do not inform their neighbours."
         )
-    entries = np.ones(len(nodes), np.float32), (nodes, taught.searchsorted(digests[nodes]))
+    entries = np.ones(len(nodes), np.float32), (nodes, places[nodes])
     return sparse.csr_array(entries, (len(digests), len(taught)))
 
 
@@ -104,7 +105,7 @@ def _unit_rows(features: Features) -> Features:
     return scaled(features, 1 / or_one(lengths), np.ones(features.shape[1], np.float32))
 
 
-def step_of(graph: Graph, way: str) -> sparse.csr_array:
+def step_of(graph: Graph, way: str) -> Factor:
     """One step "out" along the edges or "in" against them; or "near": either way, or staying."""
 
     def build() -> sparse.csr_array:
@@ -118,4 +119,4 @@ def step_of(graph: Graph, way: str) -> sparse.csr_array:
         lengths = np.sqrt(links.power(2).sum(axis=1))
         return scaled(links, 1 / or_one(lengths), ones).astype(np.float32)
 
-    return graph.derived(("step", way), build)
+    return graph.derived(("step", way), lambda: Factor(build()))

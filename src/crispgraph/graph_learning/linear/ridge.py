@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import get_lapack_funcs
 
 from crispgraph.graph_learning.linear.views import View, Views
 
@@ -75,7 +75,7 @@ def _likeliest(kernels: Mapping[str, np.ndarray], centred: np.ndarray) -> Prior:
         inverse = _inverse((shares @ stack).reshape(count, count))
         duals = (inverse @ centred / scale).astype(np.float32)
         explained = stack @ (duals @ duals.T).ravel()
-        expected = stack @ inverse.astype(np.float32).ravel()
+        expected = stack @ inverse.ravel("K")
         shares *= explained.clip(0) / expected.clip(1e-9)
         shares[-1] = max(shares[-1], LEAST_NOISE * max(shares.sum(), 1))
     strengths = {
@@ -93,8 +93,8 @@ def _covariance(prior: Prior, kernels: Mapping[str, np.ndarray], count: int) -> 
 
 def _inverse(covariance: np.ndarray) -> np.ndarray:
     """With a constant added, which leaves the mean free."""
-    factor, _ = lapack.dpotrf(covariance + np.float64(10), lower=True)
-    lower, _ = lapack.dpotri(factor, lower=True)
+    factorise, invert = get_lapack_funcs(("potrf", "potri"), (covariance,))
+    lower, _ = invert(factorise(covariance + 10, lower=True)[0], lower=True)
     return lower + np.tril(lower, -1).T
 
 

@@ -13,6 +13,7 @@ from crispgraph.nn.layers.gcn import GCNConv
 from crispgraph.nn.layers.monet import MoNetConv
 from crispgraph.nn.layers.pooling import pool_graphs
 from crispgraph.nn.layers.power import PowerConv
+from crispgraph.nn.transfer import on_device
 
 LAYERS: dict[str, Callable[..., torch.nn.Module]] = {
     # Sums over neighbours can count them, where means cannot (Xu et al. 2019).
@@ -57,8 +58,8 @@ class GraphNetwork(torch.nn.Module):
     def forward(self, signal: Tensor, batch: GraphBatch) -> Tensor:
         layers, graph = [signal], undirected(batch) if self.is_undirected else batch
         for convolution, norm in zip(self.convolutions, self.norms, strict=True):
-            layers.append(norm(convolution(layers[-1], graph)).relu())
-        sums = pool_graphs(torch.cat(layers, dim=1), batch, "sum")
-        sizes = signal.new_tensor(batch.sizes[:, None])
+            layers.append(norm(convolution(layers[-1], graph)).relu_())
+        sums = torch.cat([pool_graphs(layer, batch, "sum") for layer in layers], dim=1)
+        sizes = on_device(batch.sizes[:, None], signal.device, signal.dtype)
         # Sizes have a long tail, which asinh tames as a logarithm would.
         return self.head(torch.cat([sums / sizes, sums.asinh(), sizes.log()], dim=1))

@@ -12,13 +12,14 @@ from crispgraph.graph_learning.data.examples import Batch, Examples
 from crispgraph.graph_learning.data.targets import Split, Targets
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.loop import train
+from crispgraph.training.optimizer import Adam
 from crispgraph.training.ranks import my_share
 from crispgraph.training.rates import constant
 from crispgraph.training.rounds import Rounds
 from crispgraph.training.selection import BestEpoch
 
 BATCH = 64
-RATE = 0.005
+RATE, DECAY = 0.005, 0.01
 PATIENCE_STEPS = 120
 FEWEST_PATIENT_EPOCHS = 10
 # For predicting: enough to spread the cost of each call, and few enough to stay in the cache.
@@ -39,7 +40,8 @@ class GraphTrainer:
     ) -> np.ndarray:
         """Train a network, and give its beliefs about the held-out graphs."""
         (device, random, saved), (taught, checked) = self.run, split
-        checks = list(batches_of(self.examples, self.signal, checked, device))
+        signal = torch.from_numpy(self.signal).to(device)
+        checks = list(batches_of(self.examples, signal, checked))
         steps, counts = math.ceil(len(taught) / BATCH), {"steps": 0}
         # Even batches, so that none is a lone graph, which batch normalisation cannot learn from.
         lessons = Rounds(lambda: np.array_split(random.permutation(taught), steps), random)
@@ -48,7 +50,7 @@ class GraphTrainer:
         def loss_at(done: float) -> Tensor:
             rows = next(lessons)
             mine, factor = my_share(len(rows), fewest=2)
-            scores = network(*self.examples.batch(self.signal, rows[mine], device))
+            scores = network(*self.examples.batch(signal, rows[mine]))
             return factor * self.targets.loss(scores, rows[mine])
 
         def has_peaked() -> bool:
@@ -62,7 +64,7 @@ class GraphTrainer:
             network.train()
             return best.observe(self.targets.validation_loss(beliefs, checked))
 
-        optimizer = torch.optim.AdamW(network.parameters(), RATE, fused=True)
+        optimizer = Adam(network.parameters(), RATE, DECAY, decoupled=True)
         most, state = self.epochs * steps, [network, lessons, best, counts]
         train(loss_at, [optimizer], most, constant, until=has_peaked, checkpoint=saved, state=state)
         best.restore()
@@ -71,11 +73,9 @@ class GraphTrainer:
         return beliefs_of([network.eval()], checks, self.targets.beliefs)
 
 
-def batches_of(
-    examples: Examples, signal: np.ndarray, rows: np.ndarray, device: torch.device | str
-) -> Iterable[Batch]:
+def batches_of(examples: Examples, signal: Tensor, rows: np.ndarray) -> Iterable[Batch]:
     numbers = examples.union.sizes[rows].cumsum() // NODES_AT_ONCE
-    return (examples.batch(signal, rows[numbers == n], device) for n in np.unique(numbers))
+    return (examples.batch(signal, rows[numbers == n]) for n in np.unique(numbers))
 
 
 @torch.no_grad()

@@ -9,7 +9,8 @@ from torch import Tensor
 
 from crispgraph.graph.graph import Graph
 from crispgraph.graph_learning.networks.directions import BothWays, undirected
-from crispgraph.nn.bases.polynomial import PolynomialBasis
+from crispgraph.nn.bases.polynomial import diffused
+from crispgraph.nn.dropout import dropout
 from crispgraph.nn.layers.base import Signal, glorot
 from crispgraph.nn.layers.chebyshev import ChebConv
 from crispgraph.nn.layers.gcn import GCNConv, renormalised
@@ -31,7 +32,7 @@ class _Dense(torch.nn.Module):
         self.bias = torch.nn.Parameter(torch.zeros(out_channels))
 
     def forward(self, signal: Signal, graph: Graph) -> Tensor:
-        return signal @ self.weight.T + self.bias
+        return (signal @ self.weight.T).add_(self.bias)
 
 
 @dataclass(frozen=True)
@@ -83,15 +84,8 @@ class NodeNetwork(torch.nn.Module):
             share, signal = self.dropout, signal.dropout(self.dropout, self.training)
         else:
             share = DENSE_DROPOUT
-        hidden = self.first(signal, graph).relu()
-        if self.training:
-            # Several times faster on a CPU than `torch.dropout`, which draws Bernoulli numbers.
-            hidden = hidden * torch.rand_like(hidden).ge_(share).div_(1 - share)
-        scores = self.second(hidden, graph)
-        return _page_rank(scores, graph) if self.diffuses else scores
-
-
-def _page_rank(scores: Tensor, graph: Graph) -> Tensor:
-    shares = [RESTART * (1 - RESTART) ** hop for hop in range(HOPS)] + [(1 - RESTART) ** HOPS]
-    parts = scores.new_tensor(shares)[:, None] * scores[:, None]
-    return PolynomialBasis(renormalised(graph), HOPS + 1).collect(parts)
+        hidden = self.first(signal, graph).relu_()
+        scores = self.second(dropout(hidden, share) if self.training else hidden, graph)
+        if self.diffuses:
+            return diffused(renormalised(graph), scores, HOPS, 1 - RESTART, RESTART)
+        return scores

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import mse_loss
 
 from crispgraph.core.progress import Progress
 from crispgraph.graph.graph import Graph
@@ -18,10 +20,13 @@ from crispgraph.nn.layers.base import Signal
 from crispgraph.nn.sparse.matrix import SparseMatrix
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.loop import train
+from crispgraph.training.optimizer import Adam
 from crispgraph.training.rates import constant
 from crispgraph.training.selection import BestEpoch
 
 PATIENCE = 100
+# Epochs. A look at the network without dropout costs half as much as an epoch.
+LOOK_EVERY = 4
 RAMP_EPOCHS = 100
 SHARPNESS = 2.0
 
@@ -29,7 +34,7 @@ SHARPNESS = 2.0
 def signal_of(features: Features, device: torch.device | str) -> Signal:
     if isinstance(features, np.ndarray):
         return torch.from_numpy(features).to(device)
-    return SparseMatrix.of(features)
+    return SparseMatrix.of(features).to(device)
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class NodeTrainer:
         def finished() -> torch.nn.Module:
             if not repeats:
                 return best.network
-            recipe = replace(self.recipe, epochs=best.epoch)
+            recipe = replace(self.recipe, epochs=min(best.epoch * LOOK_EVERY, self.recipe.epochs))
             return self._run(recipe, Split(final, final[:0]), on_epoch).network
 
         if not len(split.checked) and isinstance(self.targets, Classes):
@@ -74,20 +79,26 @@ class NodeTrainer:
         network.to(self.device)
         rows = torch.from_numpy(taught).to(self.device)
         consistency = recipe.consistency * isinstance(self.targets, Classes)
-        best = BestEpoch(network, PATIENCE)
-        latest: dict[str, Tensor] = {}
+        best = BestEpoch(network, PATIENCE // LOOK_EVERY)
+        latest: dict[str, Any] = {"epoch": 0}
 
         def loss_at(done: float) -> Tensor:
             scores = network.train()(self.signal, self.graph)
             loss = self.targets.loss(scores[rows], taught)
-            if consistency and latest:
+            if consistency and "aims" in latest:
                 weight = consistency * min(done * recipe.epochs / RAMP_EPOCHS, 1.0)
-                loss = loss + weight * _disagreement(scores, latest["beliefs"].to(self.device))
+                loss = loss + weight * _disagreement(scores, latest["aims"].to(self.device))
             return loss
 
         def has_peaked() -> bool:
             on_epoch()
-            latest["beliefs"] = beliefs = self._beliefs(network)
+            latest["epoch"] += 1
+            if latest["epoch"] % LOOK_EVERY and latest["epoch"] < recipe.epochs:
+                return False
+            beliefs = self._beliefs(network)
+            if consistency:
+                sharpened = beliefs.T**SHARPNESS
+                latest["aims"] = sharpened / sharpened.sum(dim=0)
             if not len(checked):
                 return False
             predicted = beliefs.numpy(force=True)[checked]
@@ -97,14 +108,10 @@ class NodeTrainer:
         first = network.first.named_parameters()
         decaying = [w for name, w in first if name.rpartition(".")[2] in ("weight", "root")]
         others = [w for w in network.parameters() if not any(w is d for d in decaying)]
-        groups: list[dict] = [
-            {"params": decaying, "weight_decay": recipe.decay},
-            {"params": others},
-        ]
-        optimizer = torch.optim.Adam(groups, recipe.rate, fused=True)
+        optimizers = [Adam(decaying, recipe.rate, recipe.decay), Adam(others, recipe.rate)]
         train(
             loss_at,
-            [optimizer],
+            optimizers,
             recipe.epochs,
             constant,
             until=has_peaked,
@@ -115,7 +122,6 @@ class NodeTrainer:
         return best
 
 
-def _disagreement(scores: Tensor, beliefs: Tensor) -> Tensor:
-    sharpened = beliefs.T**SHARPNESS
-    gaps = scores.T.contiguous().softmax(dim=0) - sharpened / sharpened.sum(dim=0)
-    return (gaps * gaps).sum(dim=0).mean()
+def _disagreement(scores: Tensor, aims: Tensor) -> Tensor:
+    """`aims` has the classes first."""
+    return mse_loss(scores.T.contiguous().softmax(dim=0), aims, reduction="sum") / len(scores)
