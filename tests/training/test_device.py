@@ -13,6 +13,7 @@ from crispgraph.graph_learning.networks.graph_networks import LAYERS, GraphNetwo
 from crispgraph.graph_learning.networks.node_networks import RECIPES, NodeNetwork
 from crispgraph.nn.sparse.matrix import SparseMatrix
 from crispgraph.shapes.network import ARCHITECTURES, DescriptorNetwork
+from crispgraph.shapes.synthetic import creatures
 from crispgraph.skeleton.body.anatomy import measure_anatomy
 from crispgraph.skeleton.learning.scenes import SCENE_TICKS
 from crispgraph.skeleton.learning.trainable import TrainableNetwork
@@ -141,7 +142,7 @@ def test_a_skeleton_step_leaves_nothing_on_the_cpu(gestures, name):
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_node_step_leaves_nothing_on_the_cpu(name):
     network = NodeNetwork(RECIPES[name], 4, 2).to(META)
-    for signal in (torch.ones(4, 4, device=META), SparseMatrix.of(np.eye(4))):
+    for signal in (torch.ones(4, 4, device=META), SparseMatrix.of(np.eye(4)).to(META)):
         assert_learns_there(network(signal, PATH).sum(), network.parameters())
 
 
@@ -150,6 +151,15 @@ def test_a_graph_step_leaves_nothing_on_the_cpu(name):
     network = GraphNetwork(name, 2, 4, 2, 2, both_ways=False).to(META)
     scores = network(torch.ones(8, 2, device=META), cg.GraphBatch([PATH, RING]))
     assert_learns_there(scores.sum(), network.parameters())
+
+
+@needs_cuda
+@pytest.mark.parametrize("name", ARCHITECTURES)
+def test_a_shape_matcher_trained_on_cuda_loads_on_the_cpu(tmp_path, name):
+    meshes, labels = creatures(2, 300, 0)
+    model = cg.ShapeMatcher(name, steps=5, device="cuda").fit(meshes, labels)
+    model.save(tmp_path / "model")
+    assert (cg.load(tmp_path / "model").predict(meshes[0]) == model.predict(meshes[0])).all()
 
 
 class LikeMps(TorchDispatchMode):
