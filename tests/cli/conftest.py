@@ -42,7 +42,7 @@ def stocked(tmp_path, monkeypatch, model_path):
 @pytest.fixture
 def brief_training(monkeypatch, model_path):
     """Every network takes a few steps only. The shared model is trained before this applies."""
-    from crispgraph.graph_learning import graph_fitting, node_fitting
+    from crispgraph.graph_learning.networks import graph_trainer, node_trainer
     from crispgraph.shapes import trainer as shapes
     from crispgraph.skeleton.learning import trainer as skeletons
     from crispgraph.training.loop import train
@@ -50,5 +50,5 @@ def brief_training(monkeypatch, model_path):
     def briefly(loss_at, optimizers, steps, *others, **options):
         return train(loss_at, optimizers, min(steps, 8), *others, **options)
 
-    for module in (graph_fitting, node_fitting, shapes, skeletons):
+    for module in (graph_trainer, node_trainer, shapes, skeletons):
         monkeypatch.setattr(module, "train", briefly)

@@ -148,7 +148,8 @@ class DescriptorNetwork(nn.Module):
         inputs = ((inputs - self.centre) @ self.whitening).clamp(-FARTHEST_INPUT, FARTHEST_INPUT)
         if self.training and self.noise:
             # One distortion for the whole shape, as between one person and the next.
-            distortion = self.noise * torch.randn(len(self.centre) + 1, len(self.centre)).to(inputs)
+            distortion = inputs.new_empty(len(self.centre) + 1, len(self.centre)).normal_()
+            distortion *= self.noise
             inputs = inputs + inputs @ distortion[1:] / len(self.centre) ** 0.5 + distortion[0]
         signal = self.first(inputs)
         for layer, back in zip(self.layers, self.returns, strict=True):

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from torch import Tensor
 from torch.nn import functional
 
 from crispgraph.core.progress import Progress
+from crispgraph.nn.transfer import on_device
 from crispgraph.shapes.examples import Example
 from crispgraph.shapes.network import Architecture, DescriptorNetwork
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.loop import train
 from crispgraph.training.muon import Muon
+from crispgraph.training.optimizer import Adam
 from crispgraph.training.ranks import rank_and_count
 from crispgraph.training.rates import warm_up_then_decay
 
@@ -35,6 +36,10 @@ def priority_sample(
     order = np.argpartition(-priorities, SAMPLE)
     chosen, threshold = order[:SAMPLE], priorities[order[SAMPLE]]
     return chosen, sizes[chosen] / np.minimum(claims[chosen] / threshold, 1)
+
+
+def _rows(tensor: Tensor, rows: np.ndarray) -> Tensor:
+    return tensor.index_select(0, on_device(rows, tensor.device))
 
 
 class Trainer:
@@ -63,8 +68,8 @@ class Trainer:
         others = [
             w for w in network.parameters() if w.numel() and not any(w is m for m in matrices)
         ]
-        optimizers = [
-            torch.optim.Adam(others, self.architecture.rate, betas=(0.9, 0.99), fused=True),
+        optimizers: list = [
+            Adam(others, self.architecture.rate, betas=(0.9, 0.99)),
             Muon(matrices, MATRIX_RATE, MATRIX_DECAY),
         ]
         return train(
@@ -79,7 +84,7 @@ class Trainer:
         luck = random.random(self.labels)
         luck[targets] = -1
         rivals = np.sort(np.argsort(luck)[: self.architecture.rivals])
-        template = functional.normalize(self.network.template[rivals], dim=1)
+        template = functional.normalize(_rows(self.network.template, rivals), dim=1)
         return self._cross_entropy(descriptors, template, np.searchsorted(rivals, targets))
 
     def _siamese_loss(self, random: np.random.Generator) -> Tensor:
@@ -101,7 +106,7 @@ class Trainer:
             described.append(self._describe(example, wanted, draws))
         (ours, our_targets), (theirs, their_targets) = described
         _, rows, columns = np.intersect1d(our_targets, their_targets, return_indices=True)
-        return self._cross_entropy(ours[rows], theirs, columns)
+        return self._cross_entropy(_rows(ours, rows), theirs, columns)
 
     def _one_for_each_label(self, example: Example, random: np.random.Generator) -> np.ndarray:
         vertices, order = np.full(self.labels + 1, -1), random.permutation(len(example.targets))
@@ -113,10 +118,10 @@ class Trainer:
     ) -> tuple[Tensor, np.ndarray]:
         vertices, weights = priority_sample(example.sizes, wanted, draws)
         like, kept = example.shape.inputs, np.flatnonzero(wanted[vertices])
-        sample = torch.from_numpy(vertices).to(like.device), torch.from_numpy(weights).to(like)
-        return self.network(example.shape, *sample)[kept], example.targets[vertices[kept]]
+        sample = on_device(vertices, like.device), on_device(weights, like.device, like.dtype)
+        return _rows(self.network(example.shape, *sample), kept), example.targets[vertices[kept]]
 
     def _cross_entropy(self, descriptors: Tensor, choices: Tensor, right: np.ndarray) -> Tensor:
         logits = (self.architecture.sharpness * descriptors) @ choices.T
-        answers = torch.from_numpy(right).to(logits.device)
+        answers = on_device(right, logits.device)
         return functional.cross_entropy(logits, answers, reduction="sum") / max(len(right), 1)

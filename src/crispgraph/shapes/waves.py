@@ -53,7 +53,8 @@ class Waves:
         values = self.values[vertices]
         weighted = values.T * (weights / weights.sum())
         gram = weighted @ values + RIDGE * torch.eye(len(weighted), device=values.device)
-        analysis = torch.linalg.solve(gram, weighted) * (1 + RIDGE)
+        # `solve` would wait for a GPU, to check what the ridge ensures.
+        analysis = torch.linalg.solve_ex(gram, weighted).result * (1 + RIDGE)
         return Waves(self.eigenvalues, self.gains, values, self.slopes[:, vertices], analysis)
 
 
