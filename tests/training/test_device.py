@@ -11,10 +11,11 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.flop_counter import FlopCounterMode
 
 import crispgraph as cg
-from crispgraph.graph_learning.graph_networks import LAYERS, GraphNetwork
-from crispgraph.graph_learning.node_networks import RECIPES, NodeNetwork
+from crispgraph.graph_learning.networks.graph_networks import LAYERS, GraphNetwork
+from crispgraph.graph_learning.networks.node_networks import RECIPES, NodeNetwork
 from crispgraph.nn.sparse.matrix import SparseMatrix
 from crispgraph.shapes.network import ARCHITECTURES, DescriptorNetwork
+from crispgraph.shapes.synthetic import creatures
 from crispgraph.skeleton.learning import chunk_cache
 from crispgraph.training import device as devices
 from crispgraph.training import parallel
@@ -141,7 +142,7 @@ def test_a_skeleton_fit_makes_its_windows_and_masks_on_its_device(gestures, name
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_node_step_leaves_nothing_on_the_cpu(name):
     network = NodeNetwork(RECIPES[name], 4, 2).to(META)
-    for signal in (torch.ones(4, 4, device=META), SparseMatrix.of(np.eye(4))):
+    for signal in (torch.ones(4, 4, device=META), SparseMatrix.of(np.eye(4)).to(META)):
         assert_learns_there(network(signal, PATH).sum(), network.parameters())
 
 
@@ -150,6 +151,15 @@ def test_a_graph_step_leaves_nothing_on_the_cpu(name):
     network = GraphNetwork(name, 2, 4, 2, 2, both_ways=False).to(META)
     scores = network(torch.ones(8, 2, device=META), cg.GraphBatch([PATH, RING]))
     assert_learns_there(scores.sum(), network.parameters())
+
+
+@needs_cuda
+@pytest.mark.parametrize("name", ARCHITECTURES)
+def test_a_shape_matcher_trained_on_cuda_loads_on_the_cpu(tmp_path, name):
+    meshes, labels = creatures(2, 300, 0)
+    model = cg.ShapeMatcher(name, steps=5, device="cuda").fit(meshes, labels)
+    model.save(tmp_path / "model")
+    assert (cg.load(tmp_path / "model").predict(meshes[0]) == model.predict(meshes[0])).all()
 
 
 class LikeMps(TorchDispatchMode):
