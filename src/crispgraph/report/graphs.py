@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from crispgraph.graph.graph import Graph
-from crispgraph.report.drawing import BLUE, GREY
+from crispgraph.report.clips import BLUE, GREY
 
 MOST_EDGES_DRAWN = 20_000
 PIVOTS = 30

@@ -13,9 +13,9 @@ from matplotlib.patches import Patch
 
 from crispgraph.mesh.mesh import Mesh
 from crispgraph.mesh.surface import area_vectors, lengths
-from crispgraph.report.colours import NO_COUNTERPART, map_colours, part_colours, upright
-from crispgraph.report.drawing import BLUE
+from crispgraph.report.clips import BLUE
 from crispgraph.report.graphs import draw_eigenvalues
+from crispgraph.report.mesh_colours import NO_COUNTERPART, map_colours, part_colours, upright
 from crispgraph.shapes.quality import Correspondence
 
 MOST_TRIANGLES_DRAWN = 100_000

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from crispgraph.report.drawing import BLUE, GREY, ORANGE
+from crispgraph.report.clips import BLUE, GREY, ORANGE
 from crispgraph.skeleton.counting.repetitions import Repetition
 from crispgraph.skeleton.data.clip import times_of
 

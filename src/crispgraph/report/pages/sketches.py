@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 
-from crispgraph.report.drawing import BLUE, GREY, ORANGE, draw_pose, frame_around, upright_view
+from crispgraph.report.clips import BLUE, GREY, ORANGE, draw_pose, frame_around, upright_view
 from crispgraph.report.saving import address_of
 from crispgraph.skeleton.body.layout import Layout
 

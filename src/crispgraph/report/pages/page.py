@@ -10,7 +10,7 @@ from crispgraph.core.writing import PathLike, write_atomically
 
 def write_page(path: PathLike, template: str, **values: Any) -> None:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("crispgraph.report", "."),
+        loader=jinja2.PackageLoader("crispgraph.report.pages", "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from crispgraph.core.writing import PathLike
-from crispgraph.report import pictures
-from crispgraph.report.live import live_section
-from crispgraph.report.page import write_page
+from crispgraph.report.pages import sketches
+from crispgraph.report.pages.live import live_section
+from crispgraph.report.pages.page import write_page
 from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.recognizer import Recognizer
 from crispgraph.skeleton.scoring.evaluation import Evaluation, spelled_as
@@ -38,7 +38,7 @@ def write_report(
         facts=model.facts(),
         scored=scored and _scored(model, *scored),
         live=live and live_section(*live),
-        curves=losses and pictures.loss_curves(losses),
+        curves=losses and sketches.loss_curves(losses),
         wiring=_wiring(model, examples),
         chooses=model.network.chooses,
         importance=_importance(model, examples),
@@ -61,7 +61,7 @@ def _scored(model: Recognizer, heading: str, evaluation: Evaluation) -> dict[str
                 "truth": truth[row],
                 "predicted": predicted[row],
                 "confidence": evaluation.confidences[row],
-                "picture": pictures.pose_strip(evaluation.data.clips[row], model.layout),
+                "picture": sketches.pose_strip(evaluation.data.clips[row], model.layout),
             }
             for row in worst
         ],
@@ -71,17 +71,17 @@ def _scored(model: Recognizer, heading: str, evaluation: Evaluation) -> dict[str
 def _wiring(model: Recognizer, examples: Dataset) -> list[tuple[str, list[str]]]:
     """A picture of each matrix, and the names of the joints that it chooses, if it does."""
     clips = examples.clips[:: -(-len(examples.clips) // 50)]
-    pose = max((pictures.fullest_pose(clip, model.layout) for clip in clips), key=_legibility)
+    pose = max((sketches.fullest_pose(clip, model.layout) for clip in clips), key=_legibility)
     if model.network.chooses:
         return [
             (
-                pictures.choices_picture(pose, model.layout, own),
+                sketches.choices_picture(pose, model.layout, own),
                 [model.layout.joints[j] for j in own],
             )
             for own in model.joints_[model.connectivity_.argmax(axis=2)]
         ]
     return [
-        (pictures.wiring_picture(pose, model.layout, model.joints_, operator), [])
+        (sketches.wiring_picture(pose, model.layout, model.joints_, operator), [])
         for operator in model.connectivity_
     ]
 
@@ -104,14 +104,14 @@ def _importance(model: Recognizer, examples: Dataset) -> list[dict[str, Any]]:
     entries = []
     for target in np.unique(targets):
         importance = falls[targets == target].mean(axis=0)
-        poses = (pictures.fullest_pose(examples.clips[i], model.layout) for i in members[target])
+        poses = (sketches.fullest_pose(examples.clips[i], model.layout) for i in members[target])
         pose = max(poses, key=_legibility)
         leading = model.joints_[np.argsort(-importance)[:NAMED_JOINTS]]
         entries.append(
             {
                 "label": classes[target],
                 "joints": [model.layout.joints[joint] for joint in leading],
-                "picture": pictures.importance_picture(
+                "picture": sketches.importance_picture(
                     pose, model.layout, model.joints_, importance
                 ),
             }

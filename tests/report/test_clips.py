@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from crispgraph.report.drawing import (
+from crispgraph.report.clips import (
     BLUE,
     ORANGE,
     clip_animation,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from crispgraph.report.drawing import BLUE, ORANGE
+from crispgraph.report.clips import BLUE, ORANGE
 from crispgraph.report.saving import address_of
 from crispgraph.skeleton.live.detector import THRESHOLD
 from crispgraph.skeleton.scoring.detection import judge_events, seconds_of

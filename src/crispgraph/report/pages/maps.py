@@ -6,9 +6,9 @@ import numpy as np
 
 from crispgraph.core.writing import PathLike
 from crispgraph.mesh.mesh import Mesh
-from crispgraph.report.colours import shared_colours
+from crispgraph.report.mesh_colours import shared_colours
 from crispgraph.report.meshes import curve_figure, map_figure
-from crispgraph.report.page import write_page
+from crispgraph.report.pages.page import write_page
 from crispgraph.report.saving import address_of
 from crispgraph.shapes.evaluation import PairResult, summary_of
 
@@ -40,7 +40,7 @@ def write_report(
 
     write_page(
         path,
-        "shapes.html",
+        "maps.html",
         title=title,
         summary=summary,
         curve=address_of(curve_figure(summary["curve"]["error"], summary["curve"]["share"])),
