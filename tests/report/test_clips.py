@@ -6,14 +6,9 @@ from matplotlib.figure import Figure
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from crispgraph.report.clips import (
-    BLUE,
-    ORANGE,
-    clip_animation,
-    draw_pose,
-    joint_colors,
-    upright_view,
-)
+from crispgraph.report.clips import clip_animation, draw_pose
+from crispgraph.report.palette import BLUE, ORANGE
+from crispgraph.report.poses import joint_colours, upright_view
 from crispgraph.skeleton.body.layout import Layout
 
 BODY = Layout("body", ("hip", "head", "left_hand", "right_hand"), ((0, 1), (1, 2), (1, 3)))
@@ -36,9 +31,9 @@ def test_image_coordinates_are_flipped():
 def test_bones_of_unseen_joints_are_left_out():
     pose, axes = POSE[:, :2].copy(), Figure().add_subplot()
     pose[2] = np.nan
-    draw_pose(axes, pose, BODY.bones, color=joint_colors(BODY))
+    draw_pose(axes, pose, BODY.bones, joint_colours(BODY))
     np.testing.assert_array_equal(axes.collections[0].get_segments(), pose[[[0, 1], [1, 3]]])
-    assert joint_colors(BODY)[2:] == [BLUE, ORANGE]
+    assert joint_colours(BODY)[2:] == [BLUE, ORANGE]
 
 
 def test_animation_has_every_frame():

@@ -1,1 +1,1 @@
-"""Results to pictures and HTML."""
+"""Results as files: tables, plots, animations, and in `pages/` the HTML reports."""

@@ -1,4 +1,4 @@
-"""Drawing signals on graphs, and spectra."""
+"""Plots of signals on graphs, and of spectra."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from crispgraph.graph.graph import Graph
-from crispgraph.report.clips import BLUE, GREY
+from crispgraph.report.palette import BLUE, GREY
 
 MOST_EDGES_DRAWN = 20_000
 PIVOTS = 30

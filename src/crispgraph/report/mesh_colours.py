@@ -11,6 +11,8 @@ from crispgraph.shapes.labels import label_centres
 from crispgraph.shapes.quality import Correspondence
 
 NO_COUNTERPART = (200, 200, 200)
+QUALITY_SCALE = ((165, 0, 38), (244, 140, 80), (255, 245, 190), (145, 191, 219), (49, 54, 149))
+"""From 0 to 1, in equal steps."""
 FEWEST_LABELS = 50
 """Fewer would paint a mesh in patches too large to show a map."""
 
@@ -51,6 +53,13 @@ def map_colours(target_colours: np.ndarray, found: Correspondence) -> np.ndarray
     colours = target_colours[found.matches]
     colours[~found.has_counterpart] = NO_COUNTERPART
     return colours
+
+
+def quality_colours(found: Correspondence) -> np.ndarray:
+    """For each source vertex, its place on the scale; grey if it has no counterpart."""
+    steps = np.linspace(0, 1, len(QUALITY_SCALE))
+    channels = [np.interp(found.vertex_quality, steps, own) for own in np.transpose(QUALITY_SCALE)]
+    return np.where(found.has_counterpart[:, None], np.transpose(channels), NO_COUNTERPART)
 
 
 def part_colours(count: int) -> np.ndarray:

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from crispgraph.report.clips import BLUE, GREY, ORANGE
+from crispgraph.report.fonts import typeset
+from crispgraph.report.names import line_count, wrapped
+from crispgraph.report.palette import GREY, SERIES
 from crispgraph.skeleton.counting.repetitions import Repetition
 from crispgraph.skeleton.data.clip import times_of
 
-_COLOURS = (BLUE, ORANGE, "#2e8b57", "#8e44ad", "#b03a48", "#8c6d31", "#17929b", "#c4519e")
 _MOST_NUMBERS, _MOST_NAMES = 40, 8
+_LINE_INCHES = 0.2
 
 
-@rc_context({"text.parse_math": False})  # names may hold dollar signs
 def repetitions_figure(
     recordings: Sequence[tuple[str, np.ndarray, list[Repetition]]], joints: Sequence[str]
 ) -> Figure:
@@ -29,7 +29,7 @@ def repetitions_figure(
         times = times_of(frames)
         clock = np.arange(len(frames)) if times is None else times - times[0]
         kinds = [_kind(one, joints) for one in found]
-        palette = {kind: _COLOURS[n % len(_COLOURS)] for n, kind in enumerate(dict.fromkeys(kinds))}
+        palette = {kind: SERIES[n % len(SERIES)] for n, kind in enumerate(dict.fromkeys(kinds))}
         colours = [palette[kind] for kind in kinds]
 
         _draw_movement(movement, np.asarray(frames), clock, found, colours)
@@ -41,19 +41,16 @@ def repetitions_figure(
         unit = "frames" if times is None else "seconds"
         durations.set_ylabel(f"duration,\n{unit}")
         ranges.set(ylabel="range of\nmotion", xlabel=unit)
-        shown = name if len(name) < 70 else f"…{name[-69:]}"
-        part.suptitle(f"{shown}: {len(found)} repetitions")
+        part.suptitle(title := wrapped(f"{name}: {len(found)} repetitions", 80))
         named = list(palette)[:_MOST_NAMES]
-        movement.legend(
-            [Patch(color=palette[kind]) for kind in named],
-            [f"{kinds.count(kind)} × {kind}" for kind in named],
-            loc="upper left",
-            bbox_to_anchor=(1, 1),
-            frameon=False,
-        )
+        labels = [wrapped(f"{kinds.count(kind)} × {kind}", 32) for kind in named]
+        patches = [Patch(color=palette[kind]) for kind in named]
+        part.legend(patches, labels, loc="outside right center", frameon=False)
+        needed = _LINE_INCHES * (line_count(title, *labels) + 6) * len(recordings)
+        figure.set_figheight(max(figure.get_figheight(), needed))
         for axes in part.axes:
             axes.spines[["top", "right"]].set_visible(False)
-    return figure
+    return typeset(figure)
 
 
 def _kind(one: Repetition, joints: Sequence[str]) -> str:
@@ -66,14 +63,14 @@ def _draw_movement(
     trace = _trace(frames, found)
     axes.plot(clock, trace, color=GREY, linewidth=0.7)
     axes.set_ylabel("the joint\nthat moves most")
-    every = -(-len(found) // _MOST_NUMBERS)
+    free_from = -np.inf
     for number, (one, colour) in enumerate(zip(found, colours, strict=True), 1):
         rows = slice(one.start, one.end + 1)
         axes.plot(clock[rows], trace[rows], color=colour, linewidth=1.5)
         shade = 0.1 + 0.1 * (number % 2)
         axes.axvspan(clock[one.start], clock[one.end], color=colour, alpha=shade, linewidth=0)
-        if number % every == 0:
-            middle, place = clock[[one.start, one.end]].mean(), axes.get_xaxis_transform()
+        if (middle := clock[[one.start, one.end]].mean()) >= free_from:
+            free_from, place = middle + np.ptp(clock) / _MOST_NUMBERS, axes.get_xaxis_transform()
             axes.text(middle, 1.02, str(number), ha="center", fontsize=8, transform=place)
 
 

@@ -1,89 +1,108 @@
-"""The part of a report on live events: scores, marks against events, and the threshold."""
+"""The part of a report on live events: scores, the threshold, and every miss and false alarm."""
 
-import itertools
-from typing import Any
+from collections import Counter
+from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from crispgraph.report.clips import BLUE, ORANGE
-from crispgraph.report.saving import address_of
+from crispgraph.report.pages.charts import Chart
+from crispgraph.skeleton.data.dataset import Recording
 from crispgraph.skeleton.live.detector import THRESHOLD
-from crispgraph.skeleton.scoring.detection import judge_events, seconds_of
+from crispgraph.skeleton.scoring.detection import (
+    LEAST_OVERLAP,
+    Announced,
+    judge_events,
+    overlap,
+    seconds_of,
+)
 from crispgraph.skeleton.scoring.trial import LOWEST_THRESHOLD, Trial
 
-MOST_ROWS = 14
-# A row of the timeline is about this many usual gestures long.
-GESTURES_A_ROW = 24
-NAMED_THRESHOLDS = (0.5, 0.6, 0.8, 0.9, 0.95)
+THRESHOLDS = sorted({LOWEST_THRESHOLD, 0.4, 0.5, 0.6, THRESHOLD, 0.8, 0.9, 0.95})
+FAULTS = ("missed", "loose", "false")
 
 
-def live_section(heading: str, trial: Trial, sweep: Trial) -> dict[str, Any]:
-    """`trial` ran at the default threshold or lower, and `sweep` at the lowest."""
-    rows = _timeline(trial)
+class Streamed(NamedTuple):
+    """`trial` ran at the default threshold or lower, and `sweep` at the lowest. An estimate is
+    the trial that training itself made, and not a replay by the saved model."""
+
+    heading: str
+    trial: Trial
+    sweep: Trial
+    is_estimate: bool
+
+
+class Bar(NamedTuple):
+    """A mark (found or missed) or an event (right, loose or false), in seconds from the start."""
+
+    start: float
+    end: float
+    label: str
+    verdict: str
+
+
+class Timeline(NamedTuple):
+    source: str
+    seconds: float
+    marks: list[Bar]
+    events: list[Bar]
+
+    @property
+    def faults(self) -> list[Bar]:
+        return sorted(bar for bar in self.marks + self.events if bar.verdict in FAULTS)
+
+
+def live_section(streamed: Streamed) -> dict[str, Any]:
+    trial = streamed.trial
+    timelines = [
+        timeline_of(recording, events, trial.period)
+        for recording, events in zip(trial.recordings, trial.events(), strict=True)
+    ]
+    levels = {threshold: streamed.sweep.scores(threshold) for threshold in THRESHOLDS}
+    firing = {threshold: one for threshold, one in levels.items() if one["events"]}
+    curves = {
+        "gestures found": (THRESHOLDS, [100 * one["recall"] for one in levels.values()]),
+        "events right": (list(firing), [100 * one["precision"] for one in firing.values()]),
+    }
     return trial.scores() | {
-        "heading": heading,
-        "rows": rows[:MOST_ROWS],
-        "more_rows": max(len(rows) - MOST_ROWS, 0),
-        "curve": _precision_and_recall(sweep),
+        "heading": streamed.heading,
+        "by_rehearsal": streamed.is_estimate and trial.is_held_out,
+        "in_excerpts": streamed.is_estimate,
+        "is_made_up": trial.basis == "spliced clips",
+        "classes": _faulty_classes(timelines),
+        "timelines": sorted(timelines, key=lambda one: -len(one.faults)),
+        "levels": levels,
+        "default": THRESHOLD,
+        "chart": Chart.of(curves),
     }
 
 
-def _timeline(trial: Trial) -> list[dict[str, Any]]:
-    clocks = [seconds_of(one, trial.period) for one in trial.recordings]
-    lengths = [
-        c[s.end] - c[s.start]
-        for c, r in zip(clocks, trial.recordings, strict=True)
-        for s in r.spans
+def timeline_of(recording: Recording, announced: Announced, period: float) -> Timeline:
+    clock = seconds_of(recording, period)
+    verdicts = judge_events(recording, announced, period)
+    events = [
+        Bar(event.start, event.end, str(event.label), verdict)
+        for (event, _), (verdict, _) in zip(announced, verdicts, strict=True)
     ]
-    longest_row, rows = GESTURES_A_ROW * max(np.median(lengths or [1]), trial.period), []
-    for recording, clock, events in zip(trial.recordings, clocks, trial.events(), strict=True):
-        verdicts = judge_events(recording, events, trial.period)
-        lanes = [
-            [(s.label, clock[s.start], clock[s.end], "mark") for s in recording.spans],
-            [(e.label, e.start, e.end, v) for (e, _), (v, _) in zip(events, verdicts, strict=True)],
-        ]
-        count = int(np.clip(round(np.ptp(clock) / longest_row), 1, 10_000))
-        ends = np.linspace(clock[0], clock[-1] + trial.period, count + 1)
-        for first, last in itertools.pairwise(ends):
-            bars = [_bars(lane, first, last) for lane in lanes]
-            if any(bars):
-                times = {"first": first - clock[0], "last": last - clock[0]}
-                rows.append({"source": recording.source, "lanes": bars} | times)
-    return rows
+    unclaimed, marks = [event for event in events if event.verdict == "right"], []
+    for label, first, last in recording.spans:
+        ends = clock[first], clock[last]
+        own = [e for e in unclaimed if e.label == label and overlap(e[:2], ends) >= LEAST_OVERLAP]
+        if own:
+            unclaimed.remove(own[0])
+        marks.append(Bar(*ends, label, "found" if own else "missed"))
+
+    def from_the_start(bars: list[Bar]) -> list[Bar]:
+        return [Bar(max(a - clock[0], 0), b - clock[0], *others) for a, b, *others in bars]
+
+    seconds = float(np.ptp(clock)) + period
+    return Timeline(recording.source, seconds, from_the_start(marks), from_the_start(events))
 
 
-def _bars(lane: list[tuple], first: float, last: float) -> list[dict[str, Any]]:
-    """With their places in percent of the row."""
-    scale = 100 / (last - first)
-    return [
-        {
-            "label": label,
-            "kind": kind,
-            "left": scale * (max(start, first) - first),
-            "width": scale * (min(end, last) - max(start, first)),
-        }
-        for label, start, end, kind in lane
-        if start < last and end > first
-    ]
-
-
-def _precision_and_recall(sweep: Trial) -> str:
-    def place(threshold: float) -> tuple[float, float]:
-        found = sweep.scores(threshold)
-        return found["recall"], found["precision"] if found["events"] else np.nan
-
-    figure = Figure(figsize=(4.6, 3.4), layout="constrained")
-    axes = figure.add_subplot()
-    axes.plot(*np.array([place(one) for one in np.linspace(LOWEST_THRESHOLD, 0.98, 35)]).T, BLUE)
-    named: list[tuple[float, float]] = []
-    for threshold in (THRESHOLD, *NAMED_THRESHOLDS):
-        point, is_default = place(threshold), threshold == THRESHOLD
-        if all(np.hypot(*np.subtract(point, other)) > 0.08 for other in named):
-            named.append(point)
-            axes.plot(*point, "o", color=ORANGE if is_default else BLUE)
-            text = f"{threshold:g}" + ", the default" * is_default
-            axes.annotate(text, point, (-5, -12), textcoords="offset points", ha="right")
-    axes.set(xlabel="recall", ylabel="precision", xlim=(0, 1.03), ylim=(0, 1.03))
-    axes.spines[["top", "right"]].set_visible(False)
-    return address_of(figure)
+def _faulty_classes(timelines: list[Timeline]) -> list[tuple[str, Counter[str]]]:
+    """Each with the count of its verdicts, and those with most faults first."""
+    verdicts: dict[str, Counter[str]] = {}
+    for timeline in timelines:
+        for bar in timeline.marks + timeline.events:
+            verdicts.setdefault(bar.label, Counter())[bar.verdict] += 1
+    faults = Counter(bar.label for timeline in timelines for bar in timeline.faults)
+    return [(label, verdicts[label]) for label, _ in faults.most_common()]

@@ -1,18 +1,19 @@
 """The report on maps between meshes."""
 
+import base64
+import io
 from collections.abc import Sequence
 
 import numpy as np
+from PIL import Image
 
 from crispgraph.core.writing import PathLike
 from crispgraph.mesh.mesh import Mesh
-from crispgraph.report.mesh_colours import shared_colours
-from crispgraph.report.meshes import curve_figure, map_figure
+from crispgraph.report.mesh_colours import QUALITY_SCALE, shared_colours
+from crispgraph.report.mesh_images import map_images
+from crispgraph.report.pages.charts import Chart
 from crispgraph.report.pages.page import write_page
-from crispgraph.report.saving import address_of
 from crispgraph.shapes.evaluation import PairResult, summary_of
-
-WORST_PAIRS = 10
 
 
 def write_report(
@@ -25,7 +26,9 @@ def write_report(
 ) -> None:
     summary, ranked = summary_of(results), sorted(results, key=lambda pair: -pair.errors.mean())
 
-    shown = {"The middle pair": ranked[len(ranked) // 2], "The worst pair": ranked[0]}
+    shown = {"The worst pair": ranked[0]}
+    if len(ranked) > 1:
+        shown["The middle pair"] = ranked[len(ranked) // 2]
     targets = [pair.target for pair in shown.values()]
     colours = shared_colours([meshes[n] for n in targets], [labels[n] for n in targets])
     colours_of = dict(zip(targets, colours, strict=True))
@@ -34,18 +37,25 @@ def write_report(
         ends = {"source": names[pair.source], "target": names[pair.target]}
         return ends | summary_of([pair])
 
-    def picture(pair: PairResult) -> str:
+    def pictures(pair: PairResult) -> dict[str, str]:
         source, target = meshes[pair.source], meshes[pair.target]
-        return address_of(map_figure(source, target, pair.found, colours_of[pair.target]))
+        images = map_images(source, target, pair.found, colours_of[pair.target])
+        return {caption: _address_of(image) for caption, image in images.items()}
 
+    errors, shares = summary["curve"]["error"], summary["curve"]["share"]
     write_page(
         path,
         "maps.html",
         title=title,
         summary=summary,
-        curve=address_of(curve_figure(summary["curve"]["error"], summary["curve"]["share"])),
-        shown=[
-            facts(pair) | {"what": what, "picture": picture(pair)} for what, pair in shown.items()
-        ],
-        worst=[facts(pair) for pair in ranked[:WORST_PAIRS]],
+        curve=Chart.of({"matches": (np.multiply(errors, 100), np.multiply(shares, 100))}),
+        shown={what: facts(pair) | {"pictures": pictures(pair)} for what, pair in shown.items()},
+        scale=QUALITY_SCALE,
+        pairs=list(map(facts, ranked)),
     )
+
+
+def _address_of(image: Image.Image) -> str:
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=90)
+    return "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()

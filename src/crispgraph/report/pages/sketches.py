@@ -1,113 +1,96 @@
-"""The report's pictures, as PNG data addresses. Class names stay in the page, as text."""
+"""Skeletons as the paths of an SVG picture."""
 
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import FancyArrowPatch
 
-from crispgraph.report.clips import BLUE, GREY, ORANGE, draw_pose, frame_around, upright_view
-from crispgraph.report.saving import address_of
+from crispgraph.report.poses import (
+    bounds_of,
+    in_pixels,
+    seen_bones,
+    seen_joints,
+    spread_frames,
+    upright_view,
+)
 from crispgraph.skeleton.body.layout import Layout
 
-PALE = "#c3c9cf"
 STRIP_POSES = 5
+MOST_TRAVEL = 0.5
+"""In a strip, how far a pose may move, as a share of its own size."""
+_MARGIN = 12
 
 
-def _canvas(width: float, height: float) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(width, height))
-    return figure, figure.add_axes((0, 0, 1, 1))
+@dataclass(frozen=True)
+class Sketch:
+    """`poses` (poses, joints, 2) are in whole pixels."""
+
+    poses: np.ndarray
+    layout: Layout
+    width: int
+    height: int
+
+    @classmethod
+    def of(cls, poses: np.ndarray, layout: Layout, width: int, height: int) -> "Sketch":
+        return cls(in_pixels(poses, width, height, _MARGIN).round(), layout, width, height)
+
+    def paths(self) -> Iterator[tuple[str, str]]:
+        """Each pose's bones, and its joints as lines of no length, which round caps make dots."""
+        for pose in self.poses:
+            bones = pose[seen_bones(pose, self.layout.bones)].reshape(-1, 4).tolist()
+            yield (
+                "".join("M{:g} {:g} {:g} {:g}".format(*ends) for ends in bones),
+                "".join(f"M{x:g} {y:g}h0" for x, y in pose[seen_joints(pose)].tolist()),
+            )
+
+    def at(self, joints: np.ndarray, values: Iterable) -> list[tuple]:
+        """(x, y, value) for those of these joints that the first pose shows."""
+        places = self.poses[0, joints].tolist()
+        return [(x, y, one) for (x, y), one in zip(places, values, strict=True) if np.isfinite(x)]
+
+    def arcs(self, starts: np.ndarray, ends: np.ndarray) -> list[str]:
+        """From joint to joint of the first pose, bent so that opposite ones do not coincide."""
+        pose, paths = self.poses[0], []
+        for start, end in pose[seen_bones(pose, list(zip(starts, ends, strict=True)))]:
+            bend = (start + end) / 2 + 0.2 * (end - start)[::-1] * [1, -1]
+            paths.append("M{:g} {:g}Q{:.0f} {:.0f} {:g} {:g}".format(*start, *bend, *end))
+        return paths
 
 
-def _used(clip: np.ndarray, layout: Layout) -> np.ndarray:
-    view = upright_view(clip, layout)
+def pose_strip(clip: np.ndarray, layout: Layout) -> Sketch:
+    """Poses from the clip's start to its end, from left to right."""
+    view = _key_view(clip, layout)
+    poses = view[spread_frames(view, STRIP_POSES)]
+    low, high = np.nanmin(poses, axis=1), np.nanmax(poses, axis=1)
+    middles, allowed = (low + high) / 2, MOST_TRAVEL * (high - low).max()
+    # At its true length, a long way would shrink the poses to specks.
+    if (travel := np.ptp(middles, axis=0).max()) > allowed:
+        poses -= (1 - allowed / travel) * middles[:, None]
+    pitch = 1.1 * np.ptp(bounds_of(poses), axis=0)[0]
+    poses[..., 0] += pitch * np.arange(STRIP_POSES)[:, None]
+    return Sketch.of(poses, layout, 350, 110)
+
+
+def clearest_pose(clips: Iterable[np.ndarray], layout: Layout) -> np.ndarray:
+    """(1, joints, 2). Each clip offers the middle one of its frames with the most joints seen."""
+    offered = []
+    for clip in clips:
+        view = _key_view(clip, layout)
+        counts = seen_joints(view).sum(axis=1)
+        fullest = np.flatnonzero(counts == counts.max())
+        offered.append(view[fullest[len(fullest) // 2]])
+    return max(offered, key=_legibility)[None]
+
+
+def _key_view(clip: np.ndarray, layout: Layout) -> np.ndarray:
+    view = upright_view(clip, layout).astype(float)
     if layout.key_joints:
         view[:, np.setdiff1d(range(view.shape[1]), layout.key_joints)] = np.nan
     return view
 
 
-def fullest_pose(clip: np.ndarray, layout: Layout) -> np.ndarray:
-    """In 2D: of the frames with the most joints seen, the middle one."""
-    view = _used(clip, layout)
-    counts = (~np.isnan(view[..., 0])).sum(axis=1)
-    frames = np.flatnonzero(counts == counts.max())
-    return view[frames[len(frames) // 2]]
-
-
-def loss_curves(losses: dict[str, dict[str, Any]]) -> str:
-    figure = Figure(figsize=(6.5, 2.6), layout="constrained")
-    axes, start = figure.add_subplot(), 0
-    for run, curve in losses.items():
-        points = len(curve["loss"])
-        steps = start + (np.arange(points) + 0.5) * curve["steps"] / points
-        axes.plot(steps, curve["loss"], ORANGE if run == "rehearsal" else BLUE, label=run)
-        start += curve["steps"]
-    axes.set(xlabel="step", ylabel="training loss")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
-    return address_of(figure)
-
-
-def pose_strip(clip: np.ndarray, layout: Layout) -> str:
-    """Poses from the clip's start to its end, from left to right."""
-    view = _used(clip, layout)
-    seen = np.flatnonzero(~np.isnan(view).all(axis=(1, 2)))
-    poses = view[seen[np.linspace(0, len(seen) - 1, STRIP_POSES).round().astype(int)]]
-    pitch = 1.1 * (np.nanmax(poses[..., 0]) - np.nanmin(poses[..., 0]))
-    poses[..., 0] += pitch * np.arange(STRIP_POSES)[:, None]
-    figure, axes = _canvas(5, 1.5)
-    for pose in poses:
-        draw_pose(axes, pose, layout.bones, color=GREY, width=1.0)
-    frame_around(axes, poses)
-    return address_of(figure)
-
-
-def wiring_picture(
-    pose: np.ndarray, layout: Layout, joints: np.ndarray, operator: np.ndarray
-) -> str:
-    """An arrow from each joint to the one that receives most of its signal; a ring for itself."""
-    figure, axes = _canvas(3, 3.2)
-    draw_pose(axes, pose, layout.bones, color=PALE, width=2.2)
-    for sender, receiver in zip(joints, joints[np.abs(operator).argmax(axis=0)], strict=True):
-        if sender == receiver:
-            axes.scatter(
-                pose[sender, 0], pose[sender, 1], s=90, facecolors="none", edgecolors=BLUE, zorder=4
-            )
-        elif not np.isnan(pose[[sender, receiver]]).any():
-            arrow = FancyArrowPatch(
-                pose[sender], pose[receiver], arrowstyle="-|>", connectionstyle="arc3,rad=0.2"
-            )
-            arrow.set(color=ORANGE, mutation_scale=10, linewidth=1, zorder=4)
-            axes.add_patch(arrow)
-    frame_around(axes, pose)
-    return address_of(figure)
-
-
-def choices_picture(pose: np.ndarray, layout: Layout, chosen: np.ndarray) -> str:
-    """The joint that each node gathers, with the numbers of the nodes that do."""
-    figure, axes = _canvas(3, 3.2)
-    draw_pose(axes, pose, layout.bones, color=PALE, width=2.2)
-    for joint in np.unique(chosen):
-        if not np.isnan(pose[joint]).any():
-            x, y = pose[joint, :2]
-            axes.scatter(x, y, s=70, color=ORANGE, zorder=4)
-            nodes = ", ".join(map(str, np.flatnonzero(chosen == joint) + 1))
-            axes.annotate(nodes, (x, y), (6, 4), textcoords="offset points", zorder=5)
-    frame_around(axes, pose)
-    return address_of(figure)
-
-
-def importance_picture(
-    pose: np.ndarray, layout: Layout, joints: np.ndarray, importance: np.ndarray
-) -> str:
-    figure, axes = _canvas(1.4, 1.4)
-    draw_pose(axes, pose, layout.bones, color=PALE, width=1.0)
-    shares = np.maximum(importance, 0) / max(importance.max(), 1e-9)
-    colors = colormaps["OrRd"](0.2 + 0.75 * shares)
-    axes.scatter(
-        pose[joints, 0], pose[joints, 1], s=60 * shares**2, c=colors, linewidths=0, zorder=4
-    )
-    frame_around(axes, pose)
-    return address_of(figure)
+def _legibility(pose: np.ndarray) -> tuple[int, float]:
+    """Most joints seen, then least crowded."""
+    points = pose[seen_joints(pose)]
+    distances = np.sort(np.linalg.norm(points[:, None] - points, axis=-1), axis=1)
+    return len(points), float(np.sqrt(distances[:, :2] / (distances.max() or 1)).sum())
