@@ -13,8 +13,8 @@ _LEFT_TO_RIGHT_MARK = "\u200e"
 def wrapped(name: object, columns: int) -> str:
     """For a plot: in lines no wider than `columns` Latin letters, each read from the left."""
     text = str(name)
-    if any(east_asian_width(letter) in "WF" for letter in text):
-        columns //= 2
+    wide_letters = sum(east_asian_width(letter) in ("W", "F") for letter in text)
+    columns -= min(wide_letters, columns // 2)
     set_apart = rf"{_LEFT_TO_RIGHT_MARK}\g<0>{_LEFT_TO_RIGHT_MARK}"
     return "\n".join(RIGHT_TO_LEFT.sub(set_apart, line) for line in textwrap.wrap(text, columns))
 
