@@ -38,7 +38,7 @@ def quickly(monkeypatch, quick):
 def test_the_demo_and_every_command_that_it_suggests(crispgraph, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     demo = crispgraph("demo", "--json")
-    assert "synthetic" in demo.err
+    assert "synthetic" in demo.err and Path("crispgraph-demo/live.gif").stat().st_size < 150_000
     assert json.loads(demo.out)["test"]["accuracy"] >= 0.97
     predict, stream, evaluate, export = (
         crispgraph(*line.split()[1:]).out for line in demo.err.split("Try next:\n")[1].splitlines()
@@ -73,16 +73,14 @@ def test_class_names_stay_text_in_report_and_table(crispgraph, gestures, tmp_pat
     wrong = write_clips(tmp_path / "wrong", gestures[0], labels[1:] + labels[:1])
     model, page, table = (tmp_path / name for name in ("m", "r.html", "p.csv"))
     crispgraph("train", data, "-o", model, "--report", page)
-    assert "Held-out estimate" in page.read_text()
+    assert "Held-out estimate" in page.read_text() and "from the rehearsal" in page.read_text()
     crispgraph("evaluate", model, wrong, "--report", page, "--predictions", table)
 
     parser, tags, texts = HTMLParser(), [], []
     parser.handle_starttag = lambda tag, attributes: tags.append(dict(attributes))
     parser.handle_data = texts.append
     parser.feed(page.read_text())
-    sources = [tag["src"] for tag in tags if "src" in tag]
-    assert len(sources) == 8 + 1 + 2 + 8  # mistakes, curves, wiring, joints that matter
-    assert all(source.startswith("data:image/png") for source in sources)
+    assert not any("src" in tag for tag in tags)
     assert HOSTILE["grab"] in texts
     rows = list(csv.DictReader(table.read_text().splitlines()))
     assert len(rows) == 40

@@ -21,7 +21,7 @@ STYLE = b"<style>\nbody { font: 15px/1.45 system-ui, sans-serif; color: #1d2733;
             b"source,target\n0,7\n9,1\n",
         ),
         (kinds.REPORT, b"<!doctype html>\n<head>\n" + STYLE, b"<!doctype html>\n<p>crispgraph"),
-        (kinds.PICTURE, b"%PDF" + bytes(10**6) + b"(Matplotlib v3.9)", b"%PDF" + bytes(10**6)),
+        (kinds.PICTURE, b"%PDF" + bytes(10**6) + b"/Creator (crispgraph)", b"%PDF(Matplotlib v3"),
     ],
     ids=lambda value: getattr(value, "name", ""),
 )

@@ -66,7 +66,7 @@ def test_the_packages_hold_the_source_and_no_data(dist, wheel):
     }
     with zipfile.ZipFile(wheel) as archive:
         names = {name for name in archive.namelist() if ".dist-info/" not in name}
-    assert source | {"crispgraph/py.typed", "crispgraph/report/page.html"} <= names
+    assert source | {"crispgraph/py.typed", "crispgraph/report/pages/page.html"} <= names
     assert {Path(name).suffix for name in names} == {".py", ".typed", ".html"}
     with tarfile.open(next(dist.glob("*.tar.gz"))) as archive:
         assert not [n for n in archive.getnames() if "/results/" in n or "/node_modules/" in n]
@@ -118,7 +118,7 @@ def test_the_full_install_does_the_main_job(wheel, tmp_path):
     model, clips = "demo/model.safetensors", "demo/test"
     scores = full.run("crispgraph", "evaluate", model, clips, "--report", "report.html", "--json")
     assert json.loads(scores)["accuracy"] > 0.9
-    assert "<img" in (tmp_path / "report.html").read_text()
+    assert "<svg" in (tmp_path / "report.html").read_text()
     assert "wave" in full.run("crispgraph", "stream", model, "demo/session.npy")
     full.run("crispgraph", "export", model, "-o", "model.onnx")
     assert (tmp_path / "model.onnx").stat().st_size > 100_000

@@ -2,7 +2,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 import crispgraph as cg
-from crispgraph.report.colours import shared_colours
+from crispgraph.report.mesh_colours import shared_colours
 from crispgraph.shapes.placing import BEARING_WEIGHT, view_costs
 from crispgraph.shapes.sketch import sketch_of
 from crispgraph.shapes.synthetic import creatures, sphere

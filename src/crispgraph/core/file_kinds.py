@@ -57,9 +57,13 @@ REPORT = FileKind(
     rb'\s*<!doctype html>.*?(name="generator" content="crispgraph"'
     rb"|<style>\s*body \{ font: 15px/1\.45 system-ui, sans-serif; color: #1d2733;)",
 )
-# Matplotlib signs what it draws, so photographs and documents do not match.
-PICTURE = FileKind("a plot", rb"(\x89PNG|<\?xml|%PDF).*?Matplotlib v")
-ANIMATION = FileKind("an animated plot", rb"GIF89a.*?NETSCAPE2\.0")
+# The pictures of 0.2.0 and earlier name no maker but Matplotlib, as a user's own do, and are kept.
+PICTURE = FileKind(
+    "a plot from crispgraph",
+    rb"\x89PNG.*?tEXtSoftware\0crispgraph|%PDF.*?/Creator\s\(crispgraph\)"
+    rb"|<\?xml.*?<cc:Agent>\s*<dc:title>crispgraph<",
+)
+ANIMATION = FileKind("an animation from crispgraph", rb"GIF89a.*?!\xfe\x0acrispgraph\0")
 # Another program's PLY file has comments or properties, which would be lost.
 MESH = FileKind(
     "a mesh from crispgraph",

@@ -47,7 +47,7 @@ def score(
         describe = model.describe if model else None
         results = evaluate_pairs(meshes, labels, describe, refine, progress)
     if report:
-        from crispgraph.report.shapes import write_report
+        from crispgraph.report.pages.maps import write_report
 
         title += f". {unfair}" if (unfair := unfairness(counts)) else ""
         write_report(report, title, meshes, labels, [data.sources[n] for n in kept], results)

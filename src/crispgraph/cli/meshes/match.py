@@ -11,7 +11,7 @@ from crispgraph.core.file_kinds import MAP_QUALITY, MESH, PICTURE, VERTEX_MAP
 from crispgraph.core.writing import write_atomically
 from crispgraph.formats.meshes.files import write_mesh
 from crispgraph.formats.meshes.labels import read_landmarks
-from crispgraph.report.colours import map_colours, position_colours
+from crispgraph.report.mesh_colours import map_colours, position_colours
 from crispgraph.report.tables import write_csv
 from crispgraph.shapes.matching import correspondence
 from crispgraph.shapes.quality import Correspondence

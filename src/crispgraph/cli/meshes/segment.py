@@ -9,7 +9,7 @@ from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import check_outputs, check_picture, open_model
 from crispgraph.core.file_kinds import MESH, PARTS, PICTURE
 from crispgraph.formats.meshes.files import write_mesh
-from crispgraph.report.colours import part_colours
+from crispgraph.report.mesh_colours import part_colours
 from crispgraph.report.tables import write_csv
 
 

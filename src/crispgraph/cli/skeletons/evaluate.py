@@ -81,10 +81,12 @@ def evaluate(
         write_predictions(predictions, evaluation)
         note(f"Wrote {predictions}.")
     if report:
-        from crispgraph.report.skeleton import write_report
+        from crispgraph.report.pages.skeleton import Scored, Streamed, write_report
 
-        scored = (f"Scores on {data.name or data}", evaluation)
-        live = ("Live events", trial, model.replay(recordings, LOWEST_THRESHOLD)) if trial else None
+        scored = Scored(f"Scores on {data.name or data}", evaluation, "test")
+        live = None
+        if trial:
+            live = Streamed("Live events", trial, model.replay(recordings, LOWEST_THRESHOLD), False)
         write_report(report, model_path.name, model, dataset, scored, live)
         note(f"Wrote {report}.")
     show(result, _lines(result), as_json)

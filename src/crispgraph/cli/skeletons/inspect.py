@@ -155,12 +155,12 @@ def _chosen_clip(data: Dataset, wanted: str | None) -> int:
 
 
 def _plot(data: Dataset, layout: Layout, index: int, path: Path) -> None:
-    from crispgraph.report.drawing import clip_animation, clip_picture
+    from crispgraph.report.clips import clip_animation, clip_picture
     from crispgraph.skeleton.body.bones import infer_bones
 
     clip, bones = data.clips[index], layout.bones or infer_bones(data.clips)
     source = data.sources[index]
-    title = f"{data.labels[index]}: {source if len(source) < 50 else '…' + source[-49:]}"
+    title = f"{data.labels[index]}: {source}"
     if path.suffix.lower() == ".gif":
         seconds = float(np.ptp(data.times[index])) if data.times else None
         write_atomically(path, clip_animation(clip, layout, bones, title, seconds), ANIMATION)

@@ -129,22 +129,23 @@ def train(
     live = None
     if trial := estimator.live_trial_:
         result["live"] = trial.summary()
-        live = live_title(result["live"]), trial, trial
+        live = live_title(result["live"]), trial, trial, True
         lines.append(live_line(live[0], result["live"]))
     if recordings := testing and testing.recordings_of("test" if testing.splits else None):
         result["test"]["events"] = (trial := model.replay(recordings)).scores()
         lines.append(live_line("Live test", result["test"]["events"]))
         if report:
-            live = ("Live test", trial, model.replay(recordings, LOWEST_THRESHOLD))
+            live = ("Live test", trial, model.replay(recordings, LOWEST_THRESHOLD), False)
     lines.append(
         f"Saved {output}: {len(model.classes_)} classes from all {len(training.clips)} training "
         f"clips, {model.n_weights_:,} weights, {output.stat().st_size / 1000:.0f} kB."
     )
     if report:
-        from crispgraph.report.skeleton import write_report
+        from crispgraph.report.pages.skeleton import Scored, Streamed, write_report
 
-        scored = (titles[best], evaluations[best]) if best else None
-        write_report(report, output.name, model, training, scored, live)
+        scored = Scored(titles[best], evaluations[best], best) if best else None
+        streamed = Streamed(*live) if live else None
+        write_report(report, output.name, model, training, scored, streamed)
         note(f"Wrote {report}.")
     show(result, lines, as_json)
 
