@@ -16,10 +16,10 @@ from scipy import sparse
 
 import crispgraph as cg
 from benchmarks.harness import one_thread, print_table, stored
-from crispgraph.completion.biases import fit_biases
-from crispgraph.completion.indexing import indexed
-from crispgraph.completion.rating_model import limits_of
-from crispgraph.completion.selection import Validation
+from crispgraph.completion.data.indexing import indexed
+from crispgraph.completion.sampling.biases import fit_biases
+from crispgraph.completion.sampling.rating_model import limits_of
+from crispgraph.completion.sampling.strengths import Validation
 
 # The file, and its graphs of rows and of columns.
 SETS = {

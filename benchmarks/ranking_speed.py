@@ -18,7 +18,7 @@ from benchmarks.harness import one_thread, print_table, stored
 from benchmarks.ranking import our_lists
 from benchmarks.ranking_peers import GRID, als_lists, als_scores, confidences, fit_als, tuned_als
 from benchmarks.ranking_protocol import TASKS, task_of
-from crispgraph.completion.indexing import indexed
+from crispgraph.completion.data.indexing import indexed
 from crispgraph.completion.ranking.learning import fit_ranking
 from crispgraph.completion.ranking.trials import Trials
 from crispgraph.core.progress import silent

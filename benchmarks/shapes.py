@@ -17,7 +17,7 @@ from scipy.stats import spearmanr
 import crispgraph as cg
 from benchmarks import faust
 from benchmarks.harness import one_thread, percent, print_table, stored
-from crispgraph.shapes.matching import correspondence
+from crispgraph.shapes.matching.correspondence import correspondence
 
 POINTS, FLIPPED_PAIR = 100, 0.1
 LABELLED = (0, 13, 26, 39, 52)

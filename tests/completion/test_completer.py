@@ -74,7 +74,7 @@ def test_no_ratings_but_neighbours(communities, side, known, validation):
 
 
 def test_neighbours_serve_a_newcomer_even_where_validation_sees_no_gain(data, monkeypatch):
-    monkeypatch.setattr("crispgraph.completion.selection.STRENGTHS", ())
+    monkeypatch.setattr("crispgraph.completion.sampling.strengths.STRENGTHS", ())
     kept = data.ratings[0] >= 4
     ratings = [part[kept] for part in data.ratings]
     helped, alone = quick().fit(ratings, data.graphs[0]), quick(strength=0)

@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from crispgraph.completion.entries import Entries
+from crispgraph.completion.data.entries import Entries
 from crispgraph.completion.ranking import blend, history, item_links, newcomers
 from crispgraph.completion.ranking.highest import GROUP, highest
 from crispgraph.completion.ranking.quality import lowest_liked
 from crispgraph.completion.ranking.signals import Signals, ragged
 from crispgraph.completion.ranking.strongest import strongest
 from crispgraph.completion.ranking.taste import right_singular, taste_of
-from crispgraph.completion.rating_model import quick_ratings
+from crispgraph.completion.sampling.rating_model import quick_ratings
 from crispgraph.graph.graph import Graph
 
 seeds = st.integers(0, 2**32)

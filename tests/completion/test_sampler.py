@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import crispgraph as cg
-from crispgraph.completion.biases import fit_biases
-from crispgraph.completion.entries import Entries
+from crispgraph.completion.data.entries import Entries
 from crispgraph.completion.factors import Factors, compressed
-from crispgraph.completion.kernels import csr_rows, draw_effects, draw_field, draw_nodes
-from crispgraph.completion.sampler import FIELD_RIDGE, Field
-from crispgraph.completion.selection import climb
+from crispgraph.completion.sampling.biases import fit_biases
+from crispgraph.completion.sampling.kernels import csr_rows, draw_effects, draw_field, draw_nodes
+from crispgraph.completion.sampling.sampler import FIELD_RIDGE, Field
+from crispgraph.completion.sampling.strengths import climb
 
 widths = pytest.mark.parametrize("width", [1, 5, 16, 31, 32, 33, 70])
 

@@ -3,8 +3,8 @@ from numpy.testing import assert_allclose
 
 import crispgraph as cg
 from crispgraph.report.colours import shared_colours
-from crispgraph.shapes.placing import BEARING_WEIGHT, view_costs
-from crispgraph.shapes.sketch import sketch_of
+from crispgraph.shapes.matching.placing import BEARING_WEIGHT, view_costs
+from crispgraph.shapes.matching.sketch import sketch_of
 from crispgraph.shapes.synthetic import creatures, sphere
 
 

@@ -4,9 +4,9 @@ from crispgraph.core.lazy import lazy_attributes
 
 _HOMES = {
     "MatrixCompleter": "completer",
-    "Objective": "objective",
-    "solve_convex": "convex",
-    "solve_factored": "factored",
+    "Objective": "objectives.objective",
+    "solve_convex": "objectives.convex",
+    "solve_factored": "objectives.factored",
 }
 __all__ = list(_HOMES)
 __getattr__ = lazy_attributes(__name__, _HOMES)

@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from crispgraph.completion.data.ids import as_ids
+from crispgraph.completion.data.values import as_values
 from crispgraph.completion.fitted import Fitted, Listing
-from crispgraph.completion.ids import as_ids
 from crispgraph.completion.scoring import scores_of
-from crispgraph.completion.values import as_values
 from crispgraph.core.errors import InputError, check_whole
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.progress import Progress, silent
@@ -70,7 +70,7 @@ class MatrixCompleter:
         neighbours.
         """
         self._check_settings()
-        from crispgraph.completion.building import build  # numba and SciPy are slow to import
+        from crispgraph.completion.whole_fit import build  # numba and SciPy are slow to import
 
         sources = {"row_graph": row_graph, "column_graph": column_graph}
         sources |= {"row_features": row_features, "column_features": column_features}
@@ -98,7 +98,10 @@ class MatrixCompleter:
         lists, over the `users` with a liked item among these, and `popular_ndcg` and
         `popular_recall` of the most rated columns. Pairs that were `trained_on` are left out.
         """
-        from crispgraph.completion.entries import has_values, unpacked  # SciPy is slow to import
+        from crispgraph.completion.data.entries import (  # SciPy is slow to import
+            has_values,
+            unpacked,
+        )
 
         rows, columns, values, _ = unpacked(ratings)
         return scores_of(self._fitted, rows, columns, values if has_values(ratings) else None)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from crispgraph.completion.data.ids import Ids
 from crispgraph.completion.factors import Factors
-from crispgraph.completion.ids import Ids
 from crispgraph.completion.ranking import storage
 from crispgraph.completion.ranking.newcomers import Newcomers
 from crispgraph.completion.ranking.ragged import Ragged, narrowed

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from crispgraph.completion.data.ids import Ids
 from crispgraph.completion.fitted import Fitted
-from crispgraph.completion.ids import Ids
 from crispgraph.completion.ranking.quality import list_quality
 
 

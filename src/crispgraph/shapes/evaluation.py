@@ -13,8 +13,8 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress
 from crispgraph.mesh.mesh import Mesh
 from crispgraph.shapes.labels import checked_labels, label_centres
-from crispgraph.shapes.matching import correspondence
-from crispgraph.shapes.quality import Correspondence
+from crispgraph.shapes.matching.correspondence import correspondence
+from crispgraph.shapes.matching.quality import Correspondence
 
 THRESHOLDS = np.linspace(0, 0.25, 101)
 MOST_PAIRS = 200

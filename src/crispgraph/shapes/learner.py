@@ -14,9 +14,9 @@ from crispgraph.core.progress import Progress, silent
 from crispgraph.core.writing import PathLike
 from crispgraph.mesh.mesh import Mesh, check_mesh
 from crispgraph.shapes.copies import digests_of
-from crispgraph.shapes.examples import examples_of
-from crispgraph.shapes.network import Architecture, DescriptorNetwork, Shape
-from crispgraph.shapes.trainer import Trainer
+from crispgraph.shapes.learning.examples import examples_of
+from crispgraph.shapes.learning.network import Architecture, DescriptorNetwork, Shape
+from crispgraph.shapes.learning.trainer import Trainer
 from crispgraph.training.estimators import (
     check_counts,
     restored,

@@ -18,10 +18,10 @@ from crispgraph.shapes.copies import to_score, unfairness
 from crispgraph.shapes.evaluation import evaluate_pairs, summary_of
 from crispgraph.shapes.labels import checked_labels
 from crispgraph.shapes.learner import ShapeLearner
-from crispgraph.shapes.matching import correspondence
-from crispgraph.shapes.nearest import nearest
-from crispgraph.shapes.network import ARCHITECTURES, Architecture
-from crispgraph.shapes.quality import Correspondence
+from crispgraph.shapes.learning.network import ARCHITECTURES, Architecture
+from crispgraph.shapes.matching.correspondence import correspondence
+from crispgraph.shapes.matching.nearest import nearest
+from crispgraph.shapes.matching.quality import Correspondence
 
 OBJECTIVES = ("labelling", "siamese")
 

@@ -18,7 +18,7 @@ from crispgraph.mesh.mesh import Mesh
 from crispgraph.shapes.copies import to_score, unfairness
 from crispgraph.shapes.labels import checked_parts, is_known
 from crispgraph.shapes.learner import ShapeLearner
-from crispgraph.shapes.network import ARCHITECTURES, Architecture
+from crispgraph.shapes.learning.network import ARCHITECTURES, Architecture
 
 DESIGN = replace(ARCHITECTURES["diffusion"], steps=2000)
 

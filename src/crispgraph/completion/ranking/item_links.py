@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from crispgraph.completion.entries import Entries
+from crispgraph.completion.data.entries import Entries
 from crispgraph.completion.ranking.strongest import strongest
 
 # Added to an item's count, so that one shared user is no proof of likeness.

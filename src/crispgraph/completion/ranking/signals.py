@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from crispgraph.completion.entries import Entries
+from crispgraph.completion.data.entries import Entries
+from crispgraph.completion.data.indexing import SideGraphs
 from crispgraph.completion.factors import Factors
-from crispgraph.completion.indexing import SideGraphs
 from crispgraph.completion.ranking import history, item_links
 from crispgraph.completion.ranking.newcomers import Newcomers
 from crispgraph.completion.ranking.ragged import Ragged

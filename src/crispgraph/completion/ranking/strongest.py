@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from crispgraph.completion.kernels import Rows, csr_rows, kernel
+from crispgraph.completion.sampling.kernels import Rows, csr_rows, kernel
 
 
 def strongest(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from crispgraph.completion.entries import Entries
+from crispgraph.completion.data.entries import Entries
 
 MOST_AXES = 128
 # The tables hold at most this many numbers for each rating.

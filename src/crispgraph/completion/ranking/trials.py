@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from crispgraph.completion.entries import Entries
-from crispgraph.completion.indexing import SideGraphs
+from crispgraph.completion.data.entries import Entries
+from crispgraph.completion.data.indexing import SideGraphs
 from crispgraph.completion.ranking.blend import Evidence, heights, usual_weights
 from crispgraph.completion.ranking.quality import list_quality, lowest_liked
 from crispgraph.completion.ranking.signals import Signals, Weights, ragged
 from crispgraph.completion.ranking.taste import rank_for
-from crispgraph.completion.rating_model import quick_ratings
-from crispgraph.completion.sampler import Prior
+from crispgraph.completion.sampling.rating_model import quick_ratings
+from crispgraph.completion.sampling.sampler import Prior
 
 CANDIDATES = 100
 FEWEST_LIKED, MOST_USERS = 10, 4000

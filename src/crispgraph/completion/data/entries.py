@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from crispgraph.completion.ids import as_ids
-from crispgraph.completion.values import as_values
+from crispgraph.completion.data.ids import as_ids
+from crispgraph.completion.data.values import as_values
 from crispgraph.core.errors import InputError
 
 LARGEST_RATING = 1e30

@@ -14,7 +14,7 @@ import numpy as np
 from numpy import float32, ndarray
 from scipy import sparse
 
-from crispgraph.completion.prefetch import prefetch
+from crispgraph.completion.sampling.prefetch import prefetch
 from crispgraph.core.compiling import compiled
 from crispgraph.nn.sparse.lanes import LANES, add_product, add_up, load, store, zeros
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from crispgraph.completion.entries import Entries
+from crispgraph.completion.data.entries import Entries
+from crispgraph.completion.data.indexing import SideGraphs
+from crispgraph.completion.data.side_graphs import spread_to_unrated
 from crispgraph.completion.factors import Factors
-from crispgraph.completion.indexing import SideGraphs
-from crispgraph.completion.sampler import Prior, posterior_mean
-from crispgraph.completion.selection import STRENGTHS, Validation, climb, root_mean
-from crispgraph.completion.side_graphs import spread_to_unrated
+from crispgraph.completion.sampling.sampler import Prior, posterior_mean
+from crispgraph.completion.sampling.strengths import STRENGTHS, Validation, climb, root_mean
 from crispgraph.core.memory import check_memory
 from crispgraph.core.progress import Progress
 

@@ -6,7 +6,7 @@ from numbers import Real
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
-from crispgraph.completion.objective import Objective
+from crispgraph.completion.objectives.objective import Objective
 from crispgraph.core.errors import InputError, check_whole
 from crispgraph.core.memory import check_memory
 

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 from crispgraph.core.errors import InputError
 from crispgraph.mesh.checks import checked_indices
 from crispgraph.mesh.mesh import Mesh, check_mesh
-from crispgraph.shapes.geometric import overlaid, smoothed
-from crispgraph.shapes.nearest import nearest
-from crispgraph.shapes.pairs import Pairs
-from crispgraph.shapes.quality import Correspondence, assessed
-from crispgraph.shapes.sketch import Sketch, sketch_of
+from crispgraph.shapes.matching.geometric import overlaid, smoothed
+from crispgraph.shapes.matching.nearest import nearest
+from crispgraph.shapes.matching.pairs import Pairs
+from crispgraph.shapes.matching.quality import Correspondence, assessed
+from crispgraph.shapes.matching.sketch import Sketch, sketch_of
 
 SOUND = 0.93
 """The quality from which a model's map is kept, and no other is sought."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from crispgraph.shapes.pairs import Pairs
-from crispgraph.shapes.placing import unlikeness, view_costs
-from crispgraph.shapes.sketch import Sketch
+from crispgraph.shapes.matching.pairs import Pairs
+from crispgraph.shapes.matching.placing import unlikeness, view_costs
+from crispgraph.shapes.matching.sketch import Sketch
 
 ANCHORS, STARTS = 24, 4
 SCALES_OF_A_PART = (0.74, 0.8, 0.86, 0.93, 1.0)

@@ -4,12 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from crispgraph.completion.data.indexing import indexed
 from crispgraph.completion.fitted import Fitted
-from crispgraph.completion.indexing import indexed
 from crispgraph.completion.ranking.learning import fit_ranking
 from crispgraph.completion.ranking.quality import lowest_liked
 from crispgraph.completion.ranking.trials import Trials
-from crispgraph.completion.rating_model import fit_ratings, is_constant, limits_of, priors_of
+from crispgraph.completion.sampling.rating_model import (
+    fit_ratings,
+    is_constant,
+    limits_of,
+    priors_of,
+)
 from crispgraph.core.progress import Progress
 
 FEWEST_TO_VALIDATE = 100

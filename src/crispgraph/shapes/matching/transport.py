@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from crispgraph.shapes.pairs import Pairs
-from crispgraph.shapes.placing import unlikeness, view_costs
-from crispgraph.shapes.sketch import Sketch
+from crispgraph.shapes.matching.pairs import Pairs
+from crispgraph.shapes.matching.placing import unlikeness, view_costs
+from crispgraph.shapes.matching.sketch import Sketch
 
 REACHES = (0.6, 0.3, 0.15)
 """How far away anchors still count, in each pass."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from crispgraph.mesh.surface import lengths
-from crispgraph.shapes.bending import Bending, beyond_the_rim, placed
-from crispgraph.shapes.pairs import Pairs
-from crispgraph.shapes.sketch import Sketch
+from crispgraph.shapes.matching.bending import Bending, beyond_the_rim, placed
+from crispgraph.shapes.matching.pairs import Pairs
+from crispgraph.shapes.matching.sketch import Sketch
 
 WIDTH = 0.06
 WEIGHTS = {"distortion": 0.1, "strain": 1.0, "disagreement": 1.0, "neglect": 0.3}

@@ -16,9 +16,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy import sparse
 
-from crispgraph.completion.entries import Entries
+from crispgraph.completion.data.entries import Entries
 from crispgraph.completion.factors import Factors, added, compressed
-from crispgraph.completion.kernels import csr_rows, draw_effects, draw_field, draw_nodes
+from crispgraph.completion.sampling.kernels import csr_rows, draw_effects, draw_field, draw_nodes
 from crispgraph.graph.graph import Graph
 
 # Chosen on validation folds of five public sets together.

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from crispgraph.shapes.bending import Fit, bent, placed
-from crispgraph.shapes.pairs import Pairs
-from crispgraph.shapes.search import SMALLEST_PART, starts
-from crispgraph.shapes.sketch import CELLS, SAMPLES, Sketch
-from crispgraph.shapes.transport import ANCHORS, transported
+from crispgraph.shapes.matching.bending import Fit, bent, placed
+from crispgraph.shapes.matching.pairs import Pairs
+from crispgraph.shapes.matching.search import SMALLEST_PART, starts
+from crispgraph.shapes.matching.sketch import CELLS, SAMPLES, Sketch
+from crispgraph.shapes.matching.transport import ANCHORS, transported
 
 ROUGH_WIDTHS, FINE_WIDTHS = (0.1, 0.08, 0.06, 0.05), (0.05, 0.045, 0.04, 0.04)
 STILL_IN_THE_RACE = 1.12

@@ -6,9 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from crispgraph.completion.biases import fit_biases
-from crispgraph.completion.entries import Entries
+from crispgraph.completion.data.entries import Entries
 from crispgraph.completion.factors import Factors
+from crispgraph.completion.sampling.biases import fit_biases
 
 STRENGTHS = (0.3, 1.0, 3.0)
 BIAS_PENALTIES = (1.0, 4.0, 16.0)

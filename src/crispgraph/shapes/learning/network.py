@@ -13,7 +13,7 @@ from crispgraph.mesh.alignment import EIGENPAIRS
 from crispgraph.mesh.mesh import Mesh
 from crispgraph.mesh.signatures import faded
 from crispgraph.nn.layers.geodesic import GeodesicConv, GeodesicMoNetConv
-from crispgraph.shapes.waves import Diffusion, Waves
+from crispgraph.shapes.learning.waves import Diffusion, Waves
 
 LAYERS = 4
 HEAD_WIDTH = 256

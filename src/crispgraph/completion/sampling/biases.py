@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crispgraph.completion.entries import Entries
+from crispgraph.completion.data.entries import Entries
 from crispgraph.completion.factors import Factors
 
 

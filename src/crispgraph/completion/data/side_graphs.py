@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from crispgraph.completion.ids import Ids, as_ids
+from crispgraph.completion.data.ids import Ids, as_ids
 from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
 from crispgraph.graph.adjacency import as_numpy

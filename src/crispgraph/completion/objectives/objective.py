@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from crispgraph.completion.entries import Entries, unpacked
-from crispgraph.completion.side_graphs import as_undirected, in_positions
+from crispgraph.completion.data.entries import Entries, unpacked
+from crispgraph.completion.data.side_graphs import as_undirected, in_positions
 from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
 from crispgraph.graph.graph import Graph

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crispgraph.shapes.sketch import Sketch
+from crispgraph.shapes.matching.sketch import Sketch
 
 RADII = (0.06, 0.12, 0.24)
 BEARING_WEIGHT = 0.02

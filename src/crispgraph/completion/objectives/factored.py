@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from crispgraph.completion.convex import check_stopping, warn_unfinished
 from crispgraph.completion.factors import products
-from crispgraph.completion.objective import Objective
+from crispgraph.completion.objectives.convex import check_stopping, warn_unfinished
+from crispgraph.completion.objectives.objective import Objective
 from crispgraph.core.errors import InputError, check_whole
 from crispgraph.core.memory import check_memory
 

@@ -8,8 +8,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from crispgraph.core.progress import Progress
-from crispgraph.shapes.examples import Example
-from crispgraph.shapes.network import Architecture, DescriptorNetwork
+from crispgraph.shapes.learning.examples import Example
+from crispgraph.shapes.learning.network import Architecture, DescriptorNetwork
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.loop import train
 from crispgraph.training.muon import Muon

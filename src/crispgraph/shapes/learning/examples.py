@@ -7,7 +7,7 @@ import torch
 
 from crispgraph.core.errors import InputError
 from crispgraph.mesh.mesh import Mesh
-from crispgraph.shapes.network import Architecture, Shape
+from crispgraph.shapes.learning.network import Architecture, Shape
 
 AREA_TOLERANCE = 0.15
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from crispgraph.completion.entries import Entries, unpacked
-from crispgraph.completion.ids import Ids
-from crispgraph.completion.side_graphs import named_graph
-from crispgraph.completion.values import as_times
+from crispgraph.completion.data.entries import Entries, unpacked
+from crispgraph.completion.data.ids import Ids
+from crispgraph.completion.data.side_graphs import named_graph
+from crispgraph.completion.data.values import as_times
 from crispgraph.core.memory import check_memory
 from crispgraph.graph.graph import Graph
 

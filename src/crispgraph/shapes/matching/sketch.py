@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 from crispgraph.mesh.mesh import Mesh
 from crispgraph.mesh.surface import lengths
 from crispgraph.mesh.topology import edges_of
-from crispgraph.shapes.rims import rims_of
+from crispgraph.shapes.matching.rims import rims_of
 
 CELLS, SAMPLES = 400, 1600
 WIDEST_HOLE = 0.4

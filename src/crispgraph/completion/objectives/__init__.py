@@ -1,0 +1,1 @@
+"""The convex objectives of matrix completion, and their solvers."""

@@ -1,0 +1,1 @@
+"""From two surfaces to a map between them, and its quality."""
