@@ -52,9 +52,9 @@ def rmse(predicted, test):
 
 
 def biases_only(train, test):
-    entries, ids, _ = indexed(train, {})
+    entries, ids, _, held_out = indexed(train, {}, validation=0.1)
     limits = limits_of(entries.values)
-    model = fit_biases(entries, Validation(entries, 0.1, limits, 0).best_biases()[1])
+    model = fit_biases(entries, Validation(entries, held_out, limits, 0).best_biases()[1])
     return rmse(model.at(ids[0].find(test[0]), ids[1].find(test[1])).clip(*limits), test)
 
 

@@ -22,6 +22,7 @@ from crispgraph.completion.data.indexing import indexed
 from crispgraph.completion.ranking.learning import fit_ranking
 from crispgraph.completion.ranking.trials import Trials
 from crispgraph.core.progress import silent
+from crispgraph.training.protocol import HeldOut
 
 ITERATIONS = (2, 4, 8, 15)
 
@@ -51,7 +52,7 @@ def rows(name):
         ndcg = task.scores(our_lists(model, task))[0]
         settings = quickest_als(name, task, tuned, ndcg)
         fit = partial(fit_als, confidences(task, settings.pop("input")), **settings)
-        als, trials = fit(), Trials(entries, {}, [], share, 0)
+        als, trials = fit(), Trials(entries, {}, [], HeldOut(share), 0)
         races = [
             (partial(fit_ranking, trials, model.fitted_.factors, silent), fit),
             (partial(model.recommend, model.rows_), partial(als_lists, als, rated)),

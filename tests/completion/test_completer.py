@@ -191,6 +191,24 @@ def test_a_damaged_model_is_refused(model, tmp_path, name):
         cg.load(path)
 
 
+def test_named_ratings_are_held_out_with_their_repeats(data):
+    rows, columns, values = (np.append(part, part[:50]) for part in data.ratings)
+    values[:200] += 10
+    model = quick().fit((rows, columns, values), validation=range(200))
+    assert (model.validation_["ratings"], model.validation_["held_out"]) == (200, "named")
+    assert model.validation_score_ == -model.validation_["rmse"] < -8
+
+
+def test_the_score_is_minus_the_rmse_or_for_clicks_the_ndcg(data, model):
+    test = np.arange(90), np.arange(90), np.full(90, 3.0)
+    assert model.score(test) == -model.evaluate(test)["rmse"]
+    clicks = quick().fit(data.ratings[:2])
+    assert clicks.score(test[:2]) == clicks.evaluate(test[:2])["ndcg"]
+    assert clicks.validation_score_ == clicks.validation_["ndcg"]
+    with pytest.raises(cg.InputError, match="nothing to score"):
+        model.score(data.ratings)
+
+
 def test_seeds_settings_and_progress(data):
     steps = []
     first = quick().fit(data.ratings, *data.graphs, progress=lambda *step: steps.append(step))
@@ -240,8 +258,6 @@ def test_mistakes_in_the_settings(setting):
 
 
 def test_mistakes_in_use(model):
-    with pytest.raises(cg.InputError, match="not fitted"):
-        cg.MatrixCompleter().predict(0, 0)
     with pytest.raises(cg.InputError, match="one column for each row"):
         model.predict([0, 1], [0, 1, 2])
     with pytest.raises(cg.InputError, match="not by 'stars'"):

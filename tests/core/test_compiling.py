@@ -3,7 +3,8 @@ import subprocess
 import sys
 
 CODE = """
-import crispgraph.completion.sampling.kernels, crispgraph.mesh.bearings, crispgraph.nn.sparse.kernels
+import crispgraph.completion.sampling.kernels
+import crispgraph.mesh.bearings, crispgraph.nn.sparse.kernels
 import crispgraph as cg
 print(cg.coarsen(cg.Graph.from_edges([(0, 1)]), 1).graphs[-1].n_nodes)
 

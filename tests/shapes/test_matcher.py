@@ -79,14 +79,6 @@ def test_a_few_labels_with_any_numbers_are_enough(herd, strangers):
     assert model.score(strangers[0], few(strangers[1])) > -0.07
 
 
-def test_saved_model_gives_the_same(matcher, strangers, tmp_path):
-    matcher.save(tmp_path / "model")
-    loaded, mesh = cg.load(tmp_path / "model"), strangers[0][0]
-    assert loaded.get_params() == matcher.get_params()
-    assert np.array_equal(loaded.transform(mesh), matcher.transform(mesh))
-    assert np.array_equal(loaded.predict(mesh), matcher.predict(mesh))
-
-
 @pytest.mark.parametrize("objective", ["labelling", "siamese"])
 def test_resumed_training_equals_unbroken(objective, herd, tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
@@ -133,12 +125,12 @@ def test_bad_training_input_is_named(herd):
             cg.ShapeMatcher(**settings).fit(*arguments)
 
 
-def test_settings_changed_after_fitting_wait_for_the_next_fit(herd, tmp_path):
-    model, mesh = cg.ShapeMatcher(steps=2).fit(*herd), herd[0][0]
-    before = model.describe(mesh)
-    model.set_params(architecture="monet", objective="siamese").save(tmp_path / "model")
-    assert_allclose(model.describe(mesh), before)
-    assert_allclose(cg.load(tmp_path / "model").describe(mesh), before)
+def test_held_out_meshes_are_scored_and_never_train(herd):
+    model = cg.ShapeMatcher(steps=2).fit(*herd, validation=[1, 4])
+    assert np.flatnonzero(~model.trained_on(herd[0])).tolist() == [1, 4]
+    assert model.validation_score_ == model.score(herd[0][1::3], herd[1][1::3])
+    with pytest.raises(cg.InputError, match="at least 2 of the held-out"):
+        model.fit(*herd, validation=[1])
 
 
 def test_meshes_that_trained_are_not_scored(matcher, herd, strangers, tmp_path):

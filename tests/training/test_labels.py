@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import crispgraph as cg
-from crispgraph.training.labels import as_mask, encode_all
+from crispgraph.training.labels import deal, encode_all
+from crispgraph.training.protocol import as_mask
 
 MEASURED = np.random.default_rng(0).normal(size=2000)
 
@@ -10,6 +11,15 @@ MEASURED = np.random.default_rng(0).normal(size=2000)
 def test_graph_labels_may_not_mix_words_and_numbers():
     with pytest.raises(cg.InputError, match="mix strings and numbers"):
         encode_all(["ring", 7], 2, "graph")
+
+
+@pytest.mark.parametrize("share", [0, 0.1, 0.2, 0.35, 0.5])
+def test_each_class_gives_its_share(share):
+    targets = np.repeat([0, 1, 2, -1], [40, 20, 1, 9])
+    masks = deal(targets, share, np.random.default_rng(0))
+    for mask in masks:
+        assert np.bincount(targets[mask], minlength=3).tolist() == [40 * share, 20 * share, 0]
+    assert share > 0.2 or masks.sum(axis=0).max() <= 1
 
 
 def test_minus_one_is_no_position():

@@ -1,4 +1,4 @@
-"""Matrix completion on graphs. The solvers are imported when first used."""
+"""Matrix completion on graphs. Its names are imported when first used."""
 
 from crispgraph.core.lazy import lazy_attributes
 

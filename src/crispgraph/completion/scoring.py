@@ -28,6 +28,11 @@ def scores_of(
     } | _list_scores(fitted, _apart(row_ids, rows, liked), _apart(column_ids, columns, liked))
 
 
+def headline(scores: dict[str, Any]) -> float | None:
+    """Minus the RMSE or, where there is none, the nDCG."""
+    return scores.get("ndcg") if scores.get("rmse") is None else -scores["rmse"]
+
+
 def _apart(ids: np.ndarray, positions: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """The chosen positions, where each unknown id has a negative one of its own."""
     ids, positions = ids[chosen], positions[chosen]

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-import numpy as np
-
-from crispgraph.completion.data.indexing import indexed
+from crispgraph.completion.data.indexing import Problem
 from crispgraph.completion.fitted import Fitted
 from crispgraph.completion.ranking.learning import fit_ranking
 from crispgraph.completion.ranking.quality import lowest_liked
@@ -17,36 +15,24 @@ from crispgraph.completion.sampling.rating_model import (
 )
 from crispgraph.core.progress import Progress
 
-FEWEST_TO_VALIDATE = 100
 RATINGS_PERCENT = 80
 
 
-def build(
-    ratings: Any,
-    given: dict[str, Any],
-    times: Any,
-    progress: Progress,
-    *,
-    validation: float,
-    random_state: int | None,
-    **settings: Any,
-) -> Fitted:
-    """`given` has the graphs and features by name, and the other `settings` are the sampler's."""
-    entries, ids, graphs = indexed(ratings, given, times)
-    seed = int(np.random.default_rng(random_state).integers(2**63))
-    share = validation if len(entries) >= FEWEST_TO_VALIDATE else 0
+def learn(problem: Problem, seed: int, progress: Progress, **settings: Any) -> Fitted:
+    """The `settings` are the sampler's."""
+    entries, ids, graphs, held_out = problem
     middle = 0 if is_constant(entries) else RATINGS_PERCENT
 
     def between(low: int, high: int) -> Progress:
         return lambda done, total: progress(low + (high - low) * done // total, 100)
 
     factors, strengths, errors = fit_ratings(
-        entries, graphs, between(0, middle), seed, share=share, **settings
+        entries, graphs, between(0, middle), seed, held_out=held_out, **settings
     )
     trusted = {} if settings["strength"] == 0 else graphs
-    trials = Trials(entries, trusted, priors_of(graphs, strengths.values()), share, seed)
+    trials = Trials(entries, trusted, priors_of(graphs, strengths.values()), held_out, seed)
     ranking = fit_ranking(trials, factors, between(middle, 100))
-    scores = errors | ranking.quality if share else None
+    scores = errors | ranking.quality if held_out.is_any else None
     facts: dict[str, Any] = {
         "strengths": strengths,
         "validation": scores,

@@ -21,15 +21,11 @@ from crispgraph.graph_learning.inputs import checked_reading
 from crispgraph.graph_learning.linear import LinearModel
 from crispgraph.graph_learning.targets import Classes, Measurements, Targets
 from crispgraph.training.checkpoint import Checkpoint
-from crispgraph.training.estimators import (
-    check_counts,
-    restored,
-    seeded_run,
-    stored_parameters,
-    stored_weights,
-)
+from crispgraph.training.estimators import restored, seeded_run, stored_weights
+from crispgraph.training.protocol import HeldOut, check_counts, held_out_of, stored_parameters
 
 AUTO = "auto"
+USUAL_SHARE = 0.2
 Run = tuple[torch.device, np.random.Generator, Checkpoint]
 
 
@@ -93,6 +89,21 @@ class Estimator(BaseEstimator):
                 f"Choose one of {', '.join(architectures)}."
             )
         check_counts(self, "hidden", "epochs", "layers")
+
+    @staticmethod
+    def _held_out(validation: Any, targets: Targets) -> HeldOut:
+        """A class that only validates is not learned, and its examples count as mistakes."""
+        share, named = held_out_of(validation, len(targets.values), USUAL_SHARE)
+        if named is None:
+            return HeldOut(share)
+        if not (named & targets.known).any():
+            raise InputError("Nothing in the validation set has a label. Give its labels too.")
+        if len(np.unique(targets.values[targets.known & ~named])) < 2:
+            raise InputError(
+                f"Outside the validation set, the labels have fewer than {targets.FEWEST}. "
+                "Leave more to train on."
+            )
+        return HeldOut(share, named & targets.known)
 
     def _check_size(self, nodes: int, features: int, layers: int) -> None:
         """Roughly, five networks' weights with their optimiser's state, and one's activations."""

@@ -23,7 +23,7 @@ from crispgraph.graph_learning.graph_fitting import BATCH, GraphFitting, batches
 from crispgraph.graph_learning.graph_networks import LAYERS, GraphNetwork
 from crispgraph.graph_learning.graph_views import BASELINES, GraphViews, graph_contest
 from crispgraph.graph_learning.linear import LINEAR, LinearModel
-from crispgraph.graph_learning.targets import Split, Targets, validation_mask
+from crispgraph.graph_learning.targets import Split, Targets
 from crispgraph.training import labels as labelling
 
 # Roughly the multiply-adds for each node, at the usual sizes.
@@ -64,6 +64,7 @@ class GraphEstimator(Estimator):
 
         Args:
             validation: positions or a mask of graphs that choose the model and never train.
+                Or the share that each of five folds holds out, by default a fifth.
             baselines: fill `baselines_` even if `architecture` names a network.
             progress: called with the epochs done and the most that there may be.
             checkpoint: a file from which the same call resumes; it is removed at the end.
@@ -75,13 +76,13 @@ class GraphEstimator(Estimator):
         reading = {"feature_names": names} | edge_reading(union.graphs)
         examples = examples_of(union, features, reading, 0, [])
         targets = self._learn_targets(labelling.as_all_labels(labels, len(examples), "graph"))
-        chosen = None if validation is None else validation_mask(validation, targets)
+        share, chosen = self._held_out(validation, targets)
         a_batch = BATCH * union.sizes.mean()
         self._check_size(int(a_batch), examples.nodes.shape[1], self.layers)
         digests = examples.digests()
         data = union.adjacency, union.sizes, examples.nodes, examples.edges, targets.values, chosen
-        with self._training(a_batch * NODE_WORK, checkpoint, data) as run:
-            splits = _splits(targets, digests, chosen, run[1])
+        with self._training(a_batch * NODE_WORK, checkpoint, (data, share)) as run:
+            splits = _splits(targets, digests, share, chosen, run[1])
             self.reading_, self.n_features_in_ = reading, examples.nodes.shape[1]
             self.scaling_ = Scaling.standard(examples.with_degrees())
             self.both_ways_ = union.is_directed
@@ -191,11 +192,14 @@ class GraphEstimator(Estimator):
 
 
 def _splits(
-    targets: Targets, digests: np.ndarray, chosen: np.ndarray | None, random: np.random.Generator
+    targets: Targets,
+    digests: np.ndarray,
+    share: float,
+    chosen: np.ndarray | None,
+    random: np.random.Generator,
 ) -> list[Split]:
     """One for each network. Copies of a graph are held out together."""
-    folds = labelling.deal_folds_of_copies(targets.strata, digests, random)
-    masks = folds == np.arange(labelling.FOLDS)[:, None]
+    masks = labelling.deal_with_copies(targets.strata, digests, share, random)
     masks[(~masks).sum(axis=1) < 2] = False  # a lone graph cannot train
     if chosen is not None:
         masks[:] = chosen

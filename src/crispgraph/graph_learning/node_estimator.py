@@ -24,8 +24,9 @@ from crispgraph.graph_learning.node_contest import BASELINES, network_to_try, no
 from crispgraph.graph_learning.node_fitting import NodeFitting, signal_of
 from crispgraph.graph_learning.node_networks import RECIPES, NodeNetwork, Recipe
 from crispgraph.graph_learning.node_views import TAUGHT, NodeViews, pointers_to
-from crispgraph.graph_learning.targets import Split, validation_mask
+from crispgraph.graph_learning.targets import Split
 from crispgraph.training import labels as labelling
+from crispgraph.training.protocol import as_mask
 
 FEWEST_HELD_OUT = 5
 USUAL_WIDTH = 64
@@ -63,8 +64,8 @@ class NodeEstimator(Estimator):
 
         Args:
             validation: positions or a mask of labelled nodes that choose the model and its epoch,
-                and never train. Without it, a fifth of the labels choose, and the model is then
-                trained again on all of them.
+                and never train. Or the share of the labels that choose, by default a fifth; the
+                model is then trained again on all of them.
             baselines: fill `baselines_` even if `architecture` names a network.
             progress: called with the epochs done and the most that there may be.
             checkpoint: a file from which the same call resumes; it is removed at the end.
@@ -75,14 +76,14 @@ class NodeEstimator(Estimator):
         matrix = node_features(reading, None, graph, features, [])
         self._check_size(graph.n_nodes, matrix.shape[1], layers=1)
         targets = self._learn_targets(self._labels(labels, graph.n_nodes))
-        held_out = None if validation is None else validation_mask(validation, targets)
+        share, held_out = self._held_out(validation, targets)
         final = np.flatnonzero(targets.known & (True if held_out is None else ~held_out))
         adjacency = graph.adjacency
         work = USUAL_WIDTH * (matrix.size + adjacency.nnz)
-        data = adjacency, graph.edge_features, matrix, targets.values, held_out
+        data = adjacency, graph.edge_features, matrix, targets.values, share, held_out
         with self._training(work, checkpoint, data) as (device, random, saved):
             if held_out is None:
-                held_out = labelling.deal_folds(targets.strata, random) == 0
+                held_out = labelling.deal(targets.strata, share, random)[0]
                 held_out &= held_out.sum() >= FEWEST_HELD_OUT
             split = Split(np.flatnonzero(targets.known & ~held_out), np.flatnonzero(held_out))
             self.reading_, self.n_features_in_ = reading, matrix.shape[1]
@@ -148,7 +149,7 @@ class NodeEstimator(Estimator):
         truth = np.array(self._labels(labels, graph.n_nodes), dtype=object)
         scored = np.array([label is not None for label in truth])
         if nodes is not None:
-            scored &= labelling.as_mask(nodes, graph.n_nodes)
+            scored &= as_mask(nodes, graph.n_nodes)
         if not scored.any():
             raise InputError("None of the nodes to score has a label. Give their labels.")
         digests = digests_of_nodes(self.reading_, graph, matrix, np.flatnonzero(scored))

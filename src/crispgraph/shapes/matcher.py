@@ -42,6 +42,7 @@ class ShapeMatcher(ShapeLearner):
     """
 
     KIND = "shape matcher"
+    FEWEST_SCORED = 2
 
     def __init__(
         self,
@@ -62,6 +63,7 @@ class ShapeMatcher(ShapeLearner):
         meshes: Sequence[Mesh],
         labels: Sequence[ArrayLike] | None = None,
         *,
+        validation: Any = None,
         progress: Progress | None = None,
         checkpoint: PathLike | None = None,
     ) -> Self:
@@ -69,18 +71,22 @@ class ShapeMatcher(ShapeLearner):
 
         Args:
             labels: may be left out if the meshes share their faces.
+            validation: the share of the meshes to hold out, or their positions or a mask.
             progress: called with the work done and the work in all.
             checkpoint: a file that keeps the state of training, and from which it resumes.
         """
-        labels = checked_labels(meshes, labels)
+        return self._fit(meshes, checked_labels(meshes, labels), validation, progress, checkpoint)
+
+    def _targets(self, labels: list[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:
         known = np.concatenate([np.unique(given[given >= 0]) for given in labels])
         classes, meshes_with = np.unique(known, return_counts=True)
         if len(classes) < 2:
             raise InputError("The labels name fewer than two template vertices. Label some more.")
         if self.objective == "siamese" and meshes_with.max() < 2:
             raise InputError("Siamese training needs two meshes that share labels.")
-        targets = [np.where(given < 0, -1, np.searchsorted(classes, given)) for given in labels]
-        return self._learn(meshes, targets, classes, progress, checkpoint)
+        return classes, [
+            np.where(given < 0, -1, np.searchsorted(classes, given)) for given in labels
+        ]
 
     def predict(self, mesh: Mesh) -> np.ndarray:
         """Each vertex's likeliest template index."""

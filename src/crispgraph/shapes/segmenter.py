@@ -34,6 +34,7 @@ class ShapeSegmenter(ShapeLearner):
     """
 
     KIND = "shape segmenter"
+    FEWEST_SCORED = 1
 
     def __init__(
         self,
@@ -50,21 +51,24 @@ class ShapeSegmenter(ShapeLearner):
         meshes: Sequence[Mesh],
         labels: Sequence[ArrayLike],
         *,
+        validation: Any = None,
         progress: Progress | None = None,
         checkpoint: PathLike | None = None,
     ) -> Self:
         """Learn from a part for each vertex of each mesh, where None, "" or −1 means unknown.
 
         Args:
+            validation: the share of the meshes to hold out, or their positions or a mask.
             progress: called with the work done and the work in all.
             checkpoint: a file that keeps the state of training, and from which it resumes.
         """
-        parts = checked_parts(meshes, labels)
-        classes = np.unique(np.concatenate([given[is_known(given)] for given in parts]))
+        return self._fit(meshes, checked_parts(meshes, labels), validation, progress, checkpoint)
+
+    def _targets(self, labels: list[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:
+        classes = np.unique(np.concatenate([given[is_known(given)] for given in labels]))
         if len(classes) < 2:
             raise InputError("The labels name fewer than two parts. Label some more.")
-        targets = [np.where(is_known(p), np.searchsorted(classes, p), -1) for p in parts]
-        return self._learn(meshes, targets, classes, progress, checkpoint)
+        return classes, [np.where(is_known(p), np.searchsorted(classes, p), -1) for p in labels]
 
     def predict_proba(self, mesh: Mesh) -> np.ndarray:
         """(vertices, parts), in the order of `classes_`."""
@@ -81,7 +85,7 @@ class ShapeSegmenter(ShapeLearner):
         Meshes that were trained on are counted as `copies`, and `left_out` if another remains.
         """
         parts = checked_parts(meshes, labels)
-        kept, counts = to_score(self.trained_on(meshes), fewest=1)
+        kept, counts = to_score(self.trained_on(meshes), self.FEWEST_SCORED)
         if message := unfairness(counts):
             warnings.warn(message, stacklevel=2)
         found = np.concatenate([self.predict(meshes[n]) for n in kept]).astype(str)

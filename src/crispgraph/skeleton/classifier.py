@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from crispgraph.core.errors import InputError
@@ -21,7 +21,7 @@ from crispgraph.skeleton.data.copies import digest_of, originals
 from crispgraph.skeleton.data.dataset import Dataset, Recording
 from crispgraph.skeleton.learning.cue_trials import CueTrials, sittings_of
 from crispgraph.skeleton.learning.footage import Footage, Place, places_of
-from crispgraph.skeleton.learning.holdout import apart_from_training, choose_held_out
+from crispgraph.skeleton.learning.holdout import HELD_OUT, apart_from_training, choose_held_out
 from crispgraph.skeleton.learning.recipes import Recipe, resolve_recipe
 from crispgraph.skeleton.learning.trainer import Fitted, Trainer
 from crispgraph.skeleton.learning.whole_fit import learn
@@ -37,7 +37,8 @@ from crispgraph.skeleton.scoring.trial import Trial
 from crispgraph.skeleton.segmenting.segmentation import Segmentation
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.device import running_on
-from crispgraph.training.labels import as_labels, encode_all, validation_mask
+from crispgraph.training.labels import as_labels, encode_all
+from crispgraph.training.protocol import held_out_of, seed_of
 
 CURVE_POINTS = 50
 # A model knows its training clips again by nine bytes each, unless that would bloat it.
@@ -64,6 +65,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
 
     Attributes:
         recognizer_: the trained `Recognizer`, which predicts without torch.
+        validation_score_: the rehearsal's accuracy on the held-out clips, or None.
         held_out_: the positions of the clips held out of the rehearsal, and the probabilities that
             it gave them; None if no clip could be held out.
         live_trial_: the rehearsal's run over whole recordings, which estimates live quality.
@@ -92,7 +94,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         groups: Sequence | None = None,
         *,
         times: Sequence[np.ndarray] | None = None,
-        validation: Sequence[int] | None = None,
+        validation: Any = None,
         sources: Sources = None,
         progress: Progress | None = None,
         checkpoint: PathLike | None = None,
@@ -105,7 +107,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
                 split is never used, nor counted in positions.
             groups: who performed each clip. Whole groups are then held out.
             times: each clip's frame times in seconds, so that streams know the frame rate.
-            validation: the positions of the clips to hold out, in place of a random choice.
+            validation: the share of the clips to hold out, or their positions or a mask.
                 Those with a copy among the other clips are trained on.
             sources: the clips' names, for error messages.
             progress: called with the steps done and the steps in all.
@@ -139,7 +141,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         if all(len(clip) == 1 for clip in arrays):  # still poses have no start or end to spot
             recipe = replace(recipe, spotter_width=0)
 
-        seed = int(check_random_state(self.random_state).randint(2**31))
+        seed = seed_of(self.random_state)
         places = places_of(given, recordings)
         held_out = _held_out(originals(arrays), targets, classes, groups, validation, places, seed)
 
@@ -168,6 +170,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         if shares is not None:
             self.held_out_ = np.flatnonzero(held_out), shares.T
             estimate = scores(targets[held_out].tolist(), shares.argmax(axis=0).tolist())
+        self.validation_score_ = estimate["accuracy"] if estimate else None
         training = {
             "recipe": recipe.name,
             "clips": len(arrays),
@@ -269,25 +272,28 @@ def _held_out(
     targets: np.ndarray,
     classes: np.ndarray,
     groups: Sequence | None,
-    validation: Sequence[int] | None,
+    validation: Any,
     places: dict[int, Place],
     seed: int,
 ) -> np.ndarray:
-    if validation is not None:
-        if not len(validation):
-            return np.zeros(len(targets), dtype=bool)
-        positions = [one + len(targets) if one < 0 else one for one in validation]
-        if (
-            marked := apart_from_training(validation_mask(positions, targets, classes), first)
-        ).any():
+    share, named = held_out_of(validation, len(targets), HELD_OUT, from_end=True)
+    if not share:
+        return np.zeros(len(targets), dtype=bool)
+    if named is not None:
+        if len(untaught := np.setdiff1d(targets[named], targets[~named])):
+            raise InputError(
+                f"Every example of {', '.join(map(str, classes[untaught]))} is marked for "
+                "validation. Leave some of each class to train on."
+            )
+        if (marked := apart_from_training(named, first)).any():
             return marked
     if len(places) == len(targets) and (groups is None or len(set(groups)) < 2):
         # A whole recording shows live quality best, where there are enough to spare one.
         recordings = [places[row].recording for row in range(len(targets))]
-        held_out = choose_held_out(targets, recordings, first, np.random.default_rng(seed))
+        held_out = choose_held_out(targets, recordings, first, np.random.default_rng(seed), share)
         if FEWEST_RECORDINGS <= len(set(recordings)) < len(targets) and held_out.any():
             return held_out
-    return choose_held_out(targets, groups, first, np.random.default_rng(seed))
+    return choose_held_out(targets, groups, first, np.random.default_rng(seed), share)
 
 
 def _times(clips: Sequence, times: Sequence | None, name: Namer) -> list[np.ndarray] | None:

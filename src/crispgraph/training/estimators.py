@@ -2,39 +2,18 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state
 
-from crispgraph.core.errors import InputError, check_whole
 from crispgraph.core.writing import PathLike
 from crispgraph.training.checkpoint import Checkpoint
 from crispgraph.training.device import default_generators, running_on
+from crispgraph.training.protocol import seed_of
 
 Network = TypeVar("Network", bound=torch.nn.Module)
-
-
-def check_counts(estimator: BaseEstimator, *names: str) -> None:
-    """A count may be None only where that is its default."""
-    defaults = type(estimator)().get_params()
-    for name in names:
-        value = getattr(estimator, name, None)
-        if value is not None or defaults.get(name) is not None:
-            check_whole(name, value, 1)
-
-
-def _seed_of(random_state: Any) -> int:
-    try:
-        return int(check_random_state(random_state).randint(2**31))
-    except ValueError as error:
-        raise InputError(
-            f"random_state must be a whole number from 0 to {2**32 - 1:,}, None or a RandomState, "
-            f"not {random_state!r}."
-        ) from error
 
 
 @contextmanager
@@ -45,7 +24,7 @@ def seeded_run(
 
     `work` is for `running_on`, and `data` is what tells this run's checkpoint from another's.
     """
-    seed = _seed_of(estimator.random_state)
+    seed = seed_of(estimator.random_state)
     settings = estimator.get_params() | {"random_state": seed, "device": None}
     with (
         running_on(estimator.device, work) as device,
@@ -55,18 +34,6 @@ def seeded_run(
         for generator in default_generators(device):
             generator.manual_seed(seed)
         yield device, seed, saved
-
-
-def stored_parameters(estimator: BaseEstimator) -> dict[str, Any]:
-    """Those that JSON can hold, and that mean the same on another machine.
-
-    Take them when fitting ends: after a `set_params`, they would not describe the network.
-    """
-    return {
-        name: int(value) if isinstance(value, Integral) else value
-        for name, value in estimator.get_params().items()
-        if name != "device" and not isinstance(value, np.random.RandomState)
-    }
 
 
 def stored_weights(network: torch.nn.Module) -> dict[str, np.ndarray]:

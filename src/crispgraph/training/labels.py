@@ -110,45 +110,29 @@ def encode_all(labels: Iterable[Any], count: int, thing: str) -> tuple[np.ndarra
     return encode(as_all_labels(labels, count, thing))
 
 
-def as_mask(chosen: Any, count: int) -> np.ndarray:
-    """From a boolean mask or a list of positions."""
-    values = as_numpy(chosen)
-    if values.dtype == bool and values.shape == (count,):
-        return values
-    if values.ndim != 1 or values.dtype.kind not in "iu" or not np.isin(values, range(count)).all():
-        raise InputError(f"Give a boolean mask of length {count}, or positions below {count}.")
-    return np.isin(np.arange(count), values)
+def deal(targets: np.ndarray, share: float, random: np.random.Generator) -> np.ndarray:
+    """(FOLDS, examples): masks over that share of each class. Up to a fifth, they are disjoint.
 
-
-def validation_mask(validation: Any, targets: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    mask = as_mask(validation, len(targets)) & (targets != UNKNOWN)
-    if not mask.any():
-        raise InputError("Nothing in the validation set has a label. Give its labels too.")
-    if len(untaught := np.setdiff1d(targets[mask], targets[~mask])):
-        raise InputError(
-            f"Every example of {', '.join(map(str, classes[untaught]))} is marked for validation. "
-            "Leave some of each class to train on."
-        )
-    return mask
-
-
-def deal_folds(targets: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """A stratified fold for each example; −1 if it is unlabelled or the only one of its class."""
+    None has an example that is unlabelled, or the only one of its class.
+    """
     counts = np.bincount(targets[targets != UNKNOWN])
     spare = random.permutation(np.flatnonzero((targets != UNKNOWN) & (counts[targets] > 1)))
-    folds = np.full(len(targets), -1)
-    folds[spare[np.argsort(targets[spare], kind="stable")]] = np.arange(len(spare)) % FOLDS
-    return folds
+    places = np.arange(-1, len(spare)) - np.arange(FOLDS)[:, None]
+    masks = np.zeros((FOLDS, len(targets)), bool)
+    # An example is taken wherever the running share passes a whole number.
+    is_taken = np.diff(np.floor(places * share + 1e-9)) > 0
+    masks[:, spare[np.argsort(targets[spare], kind="stable")]] = is_taken
+    return masks
 
 
-def deal_folds_of_copies(
-    targets: np.ndarray, digests: np.ndarray, random: np.random.Generator
+def deal_with_copies(
+    targets: np.ndarray, digests: np.ndarray, share: float, random: np.random.Generator
 ) -> np.ndarray:
-    """`deal_folds`, where examples with one digest count once and share their fold."""
+    """`deal`, where examples with one digest count once and stay together."""
     _, firsts, groups = np.unique(digests, return_index=True, return_inverse=True)
     originals = np.full(len(targets), UNKNOWN)
     originals[firsts] = targets[firsts]
-    return deal_folds(originals, random)[firsts[groups]]
+    return deal(originals, share, random)[:, firsts[groups]]
 
 
 def validation_loss(probabilities: np.ndarray, targets: np.ndarray) -> float:

@@ -38,8 +38,8 @@ class Choice(NamedTuple):
 
 
 def fit_ranking(trials: Trials, ratings: Factors, progress: Progress) -> Ranking:
-    """From all of the trials' ratings. If their share is 0, the weights are the usual ones."""
-    entries, choice = trials.entries, _choose(trials, progress) if trials.share else None
+    """From all of the trials' ratings. If none is held out, the weights are the usual ones."""
+    entries, choice = trials.entries, _choose(trials, progress) if trials.held_out.is_any else None
     if not (choice and choice.weights.keys() & TIMED):
         entries = replace(entries, times=None)
     signals = Signals(entries, trials.graphs, ratings, rank_for(entries), trials.seed)
@@ -66,7 +66,7 @@ def _choose(trials: Trials, progress: Progress) -> Choice | None:
     else:
         trials = replace(trials, entries=replace(trials.entries, times=None))
     progress(1, 3)
-    if not (folds := trials.random()):
+    if not (folds := trials.others()):
         return None
     usual = folds[0].usual
     evidence = evidence * len(folds) + [fold.evidence(usual) for fold in folds]
@@ -78,8 +78,11 @@ def _choose(trials: Trials, progress: Progress) -> Choice | None:
     if folds[0].signals.friends:
         unrated = blend.fitted_weights([fold.evidence(unrated) for fold in folds], unrated)
     progress(2, 3)
-    quality = (latest or folds[0]).quality(weights, unrated)
-    return Choice(weights, unrated, quality | {"held_out": "latest" if latest else "random"})
+    if trials.held_out.named is not None:
+        shown, kind = folds[0], "named"
+    else:
+        shown, kind = (latest, "latest") if latest else (folds[0], "random")
+    return Choice(weights, unrated, shown.quality(weights, unrated) | {"held_out": kind})
 
 
 def _settled(weights: Weights, heights: Weights) -> Weights:

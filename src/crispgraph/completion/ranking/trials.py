@@ -15,6 +15,7 @@ from crispgraph.completion.ranking.signals import Signals, Weights, ragged
 from crispgraph.completion.ranking.taste import rank_for
 from crispgraph.completion.sampling.rating_model import quick_ratings
 from crispgraph.completion.sampling.sampler import Prior
+from crispgraph.training.protocol import HeldOut
 
 CANDIDATES = 100
 FEWEST_LIKED, MOST_USERS = 10, 4000
@@ -67,7 +68,7 @@ def _scores_at(left: np.ndarray, right: np.ndarray, items: np.ndarray) -> np.nda
 
 @dataclass(frozen=True)
 class Trials:
-    """Each holds out a `share` of every user's ratings, and is left out if that is too little.
+    """Each holds out the named ratings or a share of every user's, unless that is too little.
 
     The `priors` are those that the model of ratings chose.
     """
@@ -75,23 +76,31 @@ class Trials:
     entries: Entries
     graphs: SideGraphs
     priors: Sequence[Prior]
-    share: float
+    held_out: HeldOut
     seed: int
 
     def latest(self) -> Trial | None:
-        return None if self.entries.times is None else self._trial(self.entries, 0)
+        return None if self.entries.times is None else self._by_share(self.entries, 0)
 
-    def random(self) -> list[Trial]:
-        """More than one only where they are small."""
-        count = min(MOST_FOLDS, int(np.ceil(ENOUGH_HELD_OUT / (self.share * len(self.entries)))))
-        unordered = replace(self.entries, times=None)
-        return [trial for fold in range(count) if (trial := self._trial(unordered, 1 + fold))]
+    def others(self) -> list[Trial]:
+        """Of the named ratings, or of random ones: more than one only where they are small."""
+        share, named = self.held_out
+        if named is None:
+            count = min(MOST_FOLDS, int(np.ceil(ENOUGH_HELD_OUT / (share * len(self.entries)))))
+            unordered = replace(self.entries, times=None)
+            trials = [self._by_share(unordered, 1 + fold) for fold in range(count)]
+        else:
+            trials = [self._trial(named, np.random.default_rng(self.seed))]
+        return [trial for trial in trials if trial]
 
-    def _trial(self, ordered: Entries, number: int) -> Trial | None:
-        entries, random = self.entries, np.random.default_rng([self.seed, number])
+    def _by_share(self, ordered: Entries, number: int) -> Trial | None:
+        counts, random = ordered.counts(0), np.random.default_rng([self.seed, number])
         # Rounding at random gives users with few ratings their share, too.
-        counts = np.floor(self.share * entries.counts(0) + random.random(entries.shape[0]))
-        is_held = ordered.ages(random) < counts[entries.rows]
+        counts = np.floor(self.held_out.share * counts + random.random(len(counts)))
+        return self._trial(ordered.ages(random) < counts[ordered.rows], random)
+
+    def _trial(self, is_held: np.ndarray, random: np.random.Generator) -> Trial | None:
+        entries = self.entries
         liked = entries.part(is_held & (entries.values >= lowest_liked(entries.values)))
         if len(liked) < FEWEST_LIKED or is_held.all():
             return None

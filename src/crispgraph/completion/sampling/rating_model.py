@@ -14,6 +14,7 @@ from crispgraph.completion.sampling.sampler import Prior, posterior_mean
 from crispgraph.completion.sampling.strengths import STRENGTHS, Validation, climb, root_mean
 from crispgraph.core.memory import check_memory
 from crispgraph.core.progress import Progress
+from crispgraph.training.protocol import HeldOut
 
 UNVALIDATED_STRENGTH = 1.0
 QUICK_RANK, QUICK_SWEEPS, QUICK_RATINGS_TIMES_SWEEPS = 7, (12, 60), 5e5
@@ -54,9 +55,9 @@ def fit_ratings(
     rank: int,
     sweeps: int | None,
     strength: float | None,
-    share: float,
+    held_out: HeldOut,
 ) -> tuple[Factors, dict[str, float], dict[str, Any]]:
-    """The factors, each graph's strength, and the errors on a `share` that is held out, if any."""
+    """The factors, each graph's strength, and the errors on what is held out, if any."""
     if is_constant(entries):
         return quick_ratings(entries, [], seed), dict.fromkeys(graphs, 0.0), {}
     rank, limits, (rows, columns) = int(rank), limits_of(entries.values), entries.shape
@@ -68,7 +69,7 @@ def fit_ratings(
     by_size = int(np.clip(RATINGS_TIMES_SWEEPS / len(entries), FEWEST_SWEEPS, MOST_SWEEPS))
     sweeps = int(sweeps or by_size)
     trial_sweeps = max(sweeps // 4, min(sweeps, 10))
-    validation = Validation(entries, share, limits, seed) if share else None
+    validation = Validation(entries, held_out, limits, seed) if held_out.is_any else None
     trials = 1 + len(graphs) * len(STRENGTHS)
     most, done = sweeps + (validation.folds * trials * trial_sweeps if validation else 0), count(1)
 

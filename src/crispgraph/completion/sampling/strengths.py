@@ -9,6 +9,7 @@ import numpy as np
 from crispgraph.completion.data.entries import Entries
 from crispgraph.completion.factors import Factors
 from crispgraph.completion.sampling.biases import fit_biases
+from crispgraph.training.protocol import HeldOut
 
 STRENGTHS = (0.3, 1.0, 3.0)
 BIAS_PENALTIES = (1.0, 4.0, 16.0)
@@ -17,16 +18,15 @@ MOST_FOLDS = 4
 
 
 class Validation:
-    """Disjoint folds, each a `share` of the ratings; more than one only where they are small."""
+    """The named ratings, or disjoint folds of a share: more than one only where they are small."""
 
     def __init__(
-        self, entries: Entries, share: float, limits: tuple[float, float], seed: int
+        self, entries: Entries, held_out: HeldOut, limits: tuple[float, float], seed: int
     ) -> None:
         self.entries, self.limits = entries, limits
-        size = max(1, round(share * len(entries)))
-        self.folds = min(MOST_FOLDS, -(-ENOUGH_HELD_OUT // size), len(entries) // size)
-        order = np.random.default_rng(seed).permutation(len(entries))
-        self._held_out = [order // size == fold for fold in range(self.folds)]
+        share, named = held_out
+        self._held_out = _folds(len(entries), share, seed) if named is None else [named]
+        self.folds = len(self._held_out)
 
     def squared_errors(self, fit: Callable[[Entries], Factors]) -> np.ndarray:
         errors = []
@@ -41,6 +41,12 @@ class Validation:
             (root_mean(self.squared_errors(partial(fit_biases, penalties=pair))), pair)
             for pair in product(BIAS_PENALTIES, BIAS_PENALTIES)
         )
+
+
+def _folds(count: int, share: float, seed: int) -> list[np.ndarray]:
+    size, order = max(1, round(share * count)), np.random.default_rng(seed).permutation(count)
+    folds = min(MOST_FOLDS, -(-ENOUGH_HELD_OUT // size), count // size)
+    return [order // size == fold for fold in range(folds)]
 
 
 def root_mean(squares: np.ndarray) -> float:
