@@ -1,13 +1,19 @@
 """Compiling loops with numba, which keeps the machine code on disk if it can."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import numba
+from numba.core import event
+
+Decorator = Callable[[Any], Any]
+NOTE = "Compiling for this machine, which takes a few seconds the first time."
 
 
-def compiled(**options: Any) -> Callable[[Any], Any]:
+def compiled(**options: Any) -> Decorator:
     """`numba.njit`, cached unless neither the install nor the home folder can be written."""
+    options["no_cfunc_wrapper"] = True
 
     def decorate(function: Any) -> Any:
         try:
@@ -17,3 +23,30 @@ def compiled(**options: Any) -> Callable[[Any], Any]:
             return numba.njit(**options)(function)
 
     return decorate
+
+
+# These allocate nothing and are given room to work in. Arrays that numba makes, or counts the
+# references to, take longer to compile than the loops themselves.
+_LEAN = {"error_model": "numpy", "_nrt": False}
+kernel = compiled(nogil=True, **_LEAN)
+"""For a loop that Python calls, from any thread."""
+subroutine: Decorator = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_LEAN)
+"""For a function that only kernels call, and that is cached within them."""
+
+
+class _Announcer(event.Listener):
+    """numba tells it of each function that is not in the cache, whoever it belongs to."""
+
+    has_spoken = False
+
+    def on_start(self, started: event.Event) -> None:
+        module = started.data["dispatcher"].py_func.__module__ or ""
+        if module.startswith("crispgraph.") and not self.has_spoken:
+            self.has_spoken = True
+            print(NOTE, file=sys.stderr)
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -4,21 +4,22 @@ Two corners' distances place the source in the triangle's plane, which gives the
 This is exact wherever the surface can be rolled flat. The work is that of the region reached.
 """
 
-import heapq
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
-from crispgraph.core.compiling import compiled
+from crispgraph.core.compiling import kernel, subroutine
+from crispgraph.core.threads import team_for
+from crispgraph.mesh.queue import Queue, blank_queue, pop, push
 from crispgraph.mesh.surface import Surface
-
-kernel = compiled(nogil=True, error_model="numpy")
-inline = compiled(inline="always", error_model="numpy")
 
 WORTH_REVISITING = 1 - 1e-9
 OFF_THE_EDGE = 1e-6
+FEWEST_FOR_THREADS = 50_000
+"""Of the vertices that all the fronts may reach."""
 
 
 class Fans(NamedTuple):
@@ -35,6 +36,7 @@ class Front(NamedTuple):
     distances: ndarray
     passed: ndarray
     members: ndarray
+    queue: Queue
 
 
 def fans_of(surface: Surface) -> Fans:
@@ -44,16 +46,17 @@ def fans_of(surface: Surface) -> Fans:
 
 
 def blank_front(vertices: int) -> Front:
-    return Front(np.full(vertices, np.inf), np.zeros(vertices, bool), np.empty(vertices, np.uint32))
+    distances, passed = np.full(vertices, np.inf), np.zeros(vertices, bool)
+    return Front(distances, passed, np.empty(vertices, np.uint32), blank_queue(vertices))
 
 
-@inline
+@subroutine
 def squared_length(points: ndarray, a: int, b: int) -> float:
     x, y, z = points[a, 0] - points[b, 0], points[a, 1] - points[b, 1], points[a, 2] - points[b, 2]
     return x * x + y * y + z * z
 
 
-@inline
+@subroutine
 def across(to_a: float, to_b: float, ab: float, ac: float, bc: float) -> tuple[float, float]:
     """The distance to c of a straight path through the edge ab, and where along ab it passes.
 
@@ -63,26 +66,25 @@ def across(to_a: float, to_b: float, ab: float, ac: float, bc: float) -> tuple[f
     source_x, x = (to_a * to_a - to_b * to_b + ab) / 2, (ac - bc + ab) / 2
     source_y = math.sqrt(max(to_a * to_a * ab - source_x * source_x, 0.0))
     y = math.sqrt(max(ac * ab - x * x, 0.0))
-    share = (source_x * y + x * source_y) / ((y + source_y) * ab)
+    along, over = x - source_x, y + source_y
+    share = (source_x * y + x * source_y) / (over * ab)
     if not -OFF_THE_EDGE <= share <= 1 + OFF_THE_EDGE:
         return math.inf, 0.0
-    return math.sqrt(((x - source_x) ** 2 + (y + source_y) ** 2) / ab), share
+    return math.sqrt((along * along + over * over) / ab), share
 
 
-@kernel
+@subroutine
 def march(fans: Fans, front: Front, source: int, radius: float, goals: ndarray) -> int:
     """Find the distances within the radius, or until all goals are reached. Count the members.
 
     The members include one ring beyond, since a path inside may cross an edge that ends outside.
     """
-    (points, starts, rims), (distances, passed, members) = fans, front
+    (points, starts, rims), (distances, passed, members, queue) = fans, front
     distances[source], members[0], count, reached = 0.0, source, 1, 0
-    queue = [(0.0, np.int64(source))]
-    while queue:
-        distance, vertex = heapq.heappop(queue)
-        if distance > distances[vertex]:
-            continue
-        passed[vertex] = True
+    waiting = push(queue, np.int64(0), source, 0.0)
+    while waiting:
+        vertex, waiting = pop(queue, waiting)
+        distance, passed[vertex] = distances[vertex], True
         while reached < len(goals) and passed[goals[reached]]:
             reached += 1
             if reached == len(goals):
@@ -107,33 +109,43 @@ def march(fans: Fans, front: Front, source: int, radius: float, goals: ndarray) 
                     if known == math.inf:
                         members[count], count = target, count + 1
                     distances[target] = found
-                    heapq.heappush(queue, (found, np.int64(target)))
+                    waiting = push(queue, waiting, target, found)
     return count
 
 
-@inline
+@subroutine
 def clear(front: Front, count: int) -> None:
-    for member in front.members[:count]:
+    for place in range(count):
+        member = front.members[place]
         front.distances[member], front.passed[member] = math.inf, False
 
 
 @kernel
-def _between(fans: Fans, front: Front, sources: ndarray, targets: ndarray) -> ndarray:
-    found, first = np.empty(len(sources)), 0
-    for last in range(len(sources)):
-        if last + 1 == len(sources) or sources[last + 1] != sources[first]:
-            goals = targets[first : last + 1]
-            count = march(fans, front, sources[first], math.inf, goals)
-            for goal in range(first, last + 1):
-                found[goal] = front.distances[targets[goal]]
-            clear(front, count)
-            first = last + 1
-    return found
+def _between(
+    fans: Fans, front: Front, sources: ndarray, starts: ndarray, targets: ndarray, found: ndarray
+) -> None:
+    """Source i has the targets from `starts[i]` to `starts[i + 1]`."""
+    for source in range(len(sources)):
+        first, end = starts[source], starts[source + 1]
+        count = march(fans, front, sources[source], math.inf, targets[first:end])
+        for goal in range(first, end):
+            found[goal] = front.distances[targets[goal]]
+        clear(front, count)
 
 
 def distances_between(fans: Fans, sources: ndarray, targets: ndarray) -> ndarray:
     """For each pair. One front spreads from each source, only as far as its targets."""
-    found, apart = np.zeros(len(sources)), np.flatnonzero(sources != targets)
+    distances, apart = np.zeros(len(sources)), np.flatnonzero(sources != targets)
     order = apart[np.argsort(sources[apart], kind="stable")]
-    found[order] = _between(fans, blank_front(len(fans.points)), sources[order], targets[order])
-    return found
+    starts = np.flatnonzero(np.diff(sources[order], prepend=-1, append=-1))
+    origins = sources[order[starts[:-1]]].astype(np.uint32)
+    goals, found = targets[order].astype(np.uint32), np.empty(len(order))
+
+    def spread(some: slice) -> None:
+        front = blank_front(len(fans.points))
+        _between(fans, front, origins[some], starts[some.start :], goals, found)
+
+    with team_for(len(origins) * len(fans.points) >= FEWEST_FOR_THREADS) as team:
+        team.run([partial(spread, some) for some in team.shares(np.arange(len(origins) + 1))])
+    distances[order] = found
+    return distances

@@ -1,14 +1,17 @@
 """Geodesic polar coordinates round every vertex."""
 
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
-from crispgraph.mesh.bearings import fill_patches
-from crispgraph.mesh.marching import Fans, blank_front
+from crispgraph.core.threads import team_for
+from crispgraph.mesh.bearings import Patches, first_patches
+from crispgraph.mesh.marching import FEWEST_FOR_THREADS, Fans
 from crispgraph.mesh.surface import Surface, lengths
 
 EDGES_IN_A_RADIUS = 2.5
@@ -73,19 +76,24 @@ def polar_coordinates(
         or not np.all(given > 0)
     ):
         raise InputError("The radius is a positive number, or one for each vertex.")
-    radii, front = np.full(sources.shape, given, float), blank_front(len(sources))
+    radii = np.full(sources.shape, given, float)
 
     probes = np.random.default_rng(0).integers(len(sources), size=64)
-    sizes = fill_patches(fans, front, frames, sources[probes], radii[probes], 1 << 16)[0]
+    sizes = first_patches(fans, frames, sources[probes], radii[probes], 1 << 16).sizes
     what = f"{len(sources):,} patches of {sizes.mean():,.0f} vertices"
     check_memory(BYTES_AN_ENTRY * sizes.mean() * len(sources), what, "Use a smaller radius.")
 
-    pieces, done = [], 0
-    while done < len(sources):
-        pieces.append(
-            fill_patches(fans, front, frames, sources[done:], radii[done:], ENTRIES_AT_ONCE)
-        )
-        done += len(pieces[-1][0])
+    def pieces_of(some: slice) -> list[Patches]:
+        pieces, done = [], some.start
+        while done < some.stop:
+            rest = slice(done, some.stop)
+            pieces.append(first_patches(fans, frames, sources[rest], radii[rest], ENTRIES_AT_ONCE))
+            done += len(pieces[-1].sizes)
+        return pieces
+
+    with team_for(sizes.mean() * len(sources) >= FEWEST_FOR_THREADS) as team:
+        shares = team.shares(np.arange(len(sources) + 1))
+        pieces = chain(*team.run([partial(pieces_of, some) for some in shares]))
     sizes, *entries = (np.concatenate(column) for column in zip(*pieces, strict=True))
     neighbours, rho, bearings = entries
     return PolarCoordinates(np.append(0, sizes.cumsum()), neighbours, rho, bearings, radii)
