@@ -4,9 +4,11 @@ python -m benchmarks.completion_scale --millions 1 3 10
 """
 
 import argparse
+import os
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 
 import numpy as np
@@ -40,21 +42,23 @@ def problem(rows, columns, ratings, seed=0):
     return train, test, (row_graph, column_graph)
 
 
-def measure(millions):
+def measure(millions, threads):
     """In a process of its own, whose peak memory includes the data."""
     cg.MatrixCompleter().fit(([0, 1], [0, 1], [1, 2]), np.ones((2, 2)))  # compiles
     one_thread()
+    os.environ["OMP_NUM_THREADS"] = str(threads)
     train, test, graphs = problem(millions * 10**5, millions * 10**4, millions * 10**6)
-    sweeps, start = [], time.process_time()
-    model = cg.MatrixCompleter().fit(train, *graphs, progress=lambda done, _: sweeps.append(done))
+    start, began = time.process_time(), time.perf_counter()
+    model = cg.MatrixCompleter().fit(train, *graphs)
     took, edges = time.process_time() - start, sum(graph.n_edges for graph in graphs)
+    waited = time.perf_counter() - began
     error = np.sqrt(np.mean((model.predict(*test[:2]) - test[2]) ** 2))
     scores = (model.validation_[key] for key in ("rmse", "without_graphs", "biases_only"))
     return (
         f"{len(train[0]):,}",
         " × ".join(f"{graph.n_nodes:,}" for graph in graphs),
         f"{edges:,}",
-        len(sweeps),
+        f"{waited:.0f}",
         f"{took:.0f}",
         f"{1e6 * took / (len(train[0]) + edges):.1f}",
         f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.2f}",
@@ -66,7 +70,9 @@ def measure(millions):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--millions", type=int, nargs="+", default=[1, 3, 10])
-    header = ["ratings", "matrix", "edges", "sweeps", "CPU seconds", "µs a rating or edge"]
+    parser.add_argument("--threads", type=int, default=1)
+    given = parser.parse_args()
+    header = ["ratings", "matrix", "edges", "seconds", "CPU seconds", "µs a rating or edge"]
     header += ["peak GB", "test RMSE", "validation: default / no graphs / biases"]
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        print_table(header, pool.map(measure, parser.parse_args().millions))
+        print_table(header, pool.map(partial(measure, threads=given.threads), given.millions))

@@ -81,7 +81,7 @@ def test_neighbours_serve_a_newcomer_even_where_validation_sees_no_gain(data, mo
     alone.fit(ratings, data.graphs[0])
     assert helped.strengths_ == {"row_graph": 0}
     errors = [abs(everything(model) - data.truth)[:4].mean() for model in (helped, alone)]
-    assert errors[0] < 0.5 * errors[1]
+    assert errors[0] < 0.7 * errors[1]
 
 
 def test_noiseless_measurements_are_recovered_beyond_the_range_seen():

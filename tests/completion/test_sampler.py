@@ -4,17 +4,28 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
+from scipy import sparse, stats
 
 import crispgraph as cg
 from crispgraph.completion.data.entries import Entries
+from crispgraph.completion.data.rows import csr_rows
 from crispgraph.completion.factors import Factors, compressed
 from crispgraph.completion.sampling.biases import fit_biases
-from crispgraph.completion.sampling.kernels import csr_rows, draw_effects, draw_field, draw_nodes
+from crispgraph.completion.sampling.chain import posterior_mean
+from crispgraph.completion.sampling.node_draws import draw_nodes, room_for
+from crispgraph.completion.sampling.noise import fill_normal
+from crispgraph.completion.sampling.prior_draws import draw_effects, draw_field
 from crispgraph.completion.sampling.sampler import FIELD_RIDGE, Field
 from crispgraph.completion.sampling.strengths import climb
+from crispgraph.completion.sampling.vectors import blank_table
 
-widths = pytest.mark.parametrize("width", [1, 5, 16, 31, 32, 33, 70])
+widths = pytest.mark.parametrize("width", [1, 5, 15, 16, 17, 32, 70])
+
+
+def padded(values):
+    table = blank_table(*values.shape)
+    table[:, : values.shape[1]] = values
+    return table
 
 
 @pytest.fixture
@@ -35,12 +46,16 @@ def ratings(random):
 
 @widths
 def test_nodes_are_drawn_from_their_gaussian(width, ratings, normal):
-    others, centres, noise = normal(12, width), normal(6, width), normal(6, width)
-    other_weights, weights, precisions = (1 + abs(normal(size)) for size in (12, 6, width))
-    draws, means = noise.copy(), np.ones_like(noise)
-    arguments = others, other_weights, weights, centres, precisions, draws, means
-    errors = draw_nodes(csr_rows(ratings), *arguments)
-    for node in range(6):
+    ratings = sparse.vstack([ratings] * 4, "csr")
+    others, centres, noise = normal(12, width), normal(24, width), normal(24, width)
+    other_weights, weights, precisions = (1 + abs(normal(size)) for size in (12, 24, width))
+    draws, means, errors = padded(noise), padded(np.ones_like(noise)), np.zeros(24)
+    given = csr_rows(ratings), padded(others), other_weights[:, None], weights, padded(centres)
+    for nodes in (slice(0, 3), slice(3, 24)):
+        room = room_for(given[0], nodes, width)
+        draw_nodes(*given, padded(precisions[None]), draws, means, errors, room)
+    assert not draws[:, width:].any()
+    for node in range(24):
         row = ratings[[node]]
         design = others[row.indices].astype(float)
         target, design[:, 0] = row.data - design[:, 0], 1
@@ -48,23 +63,45 @@ def test_nodes_are_drawn_from_their_gaussian(width, ratings, normal):
         precision = weighted @ design + np.diag(precisions)
         mean = np.linalg.solve(precision, weighted @ target + precisions * centres[node])
         draw = mean + np.linalg.solve(np.linalg.cholesky(precision).T, noise[node])
-        np.testing.assert_allclose(means[node], 1 + mean, atol=1e-3)
-        np.testing.assert_allclose(draws[node], draw, atol=1e-3)
+        np.testing.assert_allclose(means[node, :width], 1 + mean, atol=1e-3)
+        np.testing.assert_allclose(draws[node, :width], draw, atol=1e-3)
         expected = other_weights[row.indices] @ (design @ draw - target) ** 2
         assert errors[node] == pytest.approx(expected, rel=1e-3)
 
 
 @widths
 def test_without_noise_the_effects_reach_the_ridge_solution(width, ratings, normal):
-    scales, ridges, targets = abs(normal(12)) / 2, 1 + abs(normal(width)), normal(12, width)
-    effects, residuals = np.zeros((6, width), np.float32), targets.copy()
+    scales, targets = abs(normal(12, 1)) / 2, padded(normal(12, width))
+    ridges = 1 + abs(normal(1, targets.shape[1]))
+    effects, residuals = blank_table(6, width), targets.copy()
     for _ in range(200):
-        draw_effects(
-            csr_rows(ratings), scales, ridges, 0 * effects, effects, residuals, normal(2, width)
-        )
-    design = (ratings.toarray().T != 0) * scales[:, None].astype(float)
+        draw_effects(csr_rows(ratings), scales, ridges, ridges, 0 * effects, effects, residuals)
+    design = (ratings.toarray().T != 0) * scales.astype(float)
     np.testing.assert_allclose(residuals, targets - design @ effects, atol=1e-4)
     np.testing.assert_allclose(design.T @ residuals, ridges * effects, atol=1e-4)
+
+
+def test_a_lone_effect_has_the_spread_of_its_posterior(normal):
+    ones, noise, effects = np.ones((3, 16), np.float32), normal(1, 16), blank_table(1, 16)
+    members = csr_rows(sparse.csr_array(np.ones((1, 3))))
+    draw_effects(members, ones[:, :1].copy(), ones[:1], 6 * ones[:1], noise, effects, 0 * ones)
+    np.testing.assert_allclose(effects, noise * 6 / np.sqrt(3 + 1), rtol=1e-6)
+
+
+def test_noise_is_standard_normal(random):
+    fill_normal(table := blank_table(5000, 16), random)
+    assert stats.kstest(table.ravel(), "norm").pvalue > 0.01
+    np.testing.assert_allclose(np.cov(table.T), np.eye(16), atol=0.06)
+
+
+def test_threads_change_no_draw(communities, monkeypatch):
+    data, found = communities(), []
+    entries = Entries.merged(*data.ratings, data.truth.shape)
+    monkeypatch.setattr("crispgraph.completion.sampling.chain.FEWEST_FOR_THREADS", 0)
+    for cores in (1, 3):
+        monkeypatch.setattr("crispgraph.core.threads.allowed_cores", lambda cores=cores: cores)
+        found.append(posterior_mean(entries, [(0, data.graphs[0], 1.0)], 7, 30, seed=0).tables)
+    np.testing.assert_equal(*found)
 
 
 def test_a_field_has_the_posterior_of_its_dirichlet_energy(random, normal):
@@ -74,11 +111,19 @@ def test_a_field_has_the_posterior_of_its_dirichlet_energy(random, normal):
     targets = np.array([3, 9, -2, 1, 5], np.float32)
     residuals = targets[:, None].repeat(width, axis=1)
     for _ in range(60):
-        given, energy = (field.edges, field.diagonal, seen, normal(5, width)), np.zeros(width)
-        draw_field(*given, field.values, residuals, normal(2, width), energy)
+        energies = noise = normal(5, width)
+        draw_field(
+            field.edges,
+            field.diagonal,
+            seen,
+            np.ones((1, width), "f4"),
+            noise,
+            field.values,
+            residuals,
+        )
     ridge = FIELD_RIDGE / strength**2
     expected = graph.dirichlet_energy(field.values) + ridge * (field.values**2).sum(axis=0)
-    np.testing.assert_allclose(energy, expected / strength, atol=1e-3)
+    np.testing.assert_allclose(energies.sum(axis=0), expected / strength, atol=1e-3)
     prior = (graph.laplacian().toarray() + ridge * np.eye(5)) / strength
     covariance = np.linalg.inv(prior + np.diag(seen))[:4, :4]
     np.testing.assert_allclose(np.cov(field.values[:4]), covariance, atol=0.03)

@@ -1,9 +1,15 @@
 """The largest entries of a sparse product, without the rest, which could be quadratic in size."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 
-from crispgraph.completion.sampling.kernels import Rows, csr_rows, kernel
+from crispgraph.completion.data.rows import Rows, csr_rows, some_rows
+from crispgraph.core.compiling import kernel
+from crispgraph.core.threads import team_for
+
+FEWEST_FOR_THREADS = 30_000
 
 
 def strongest(
@@ -15,8 +21,15 @@ def strongest(
     """
     starts, width = np.append(0, lengths.cumsum()), right.shape[1]
     found = starts, np.zeros(starts[-1], np.int32), np.zeros(starts[-1], np.float32)
-    sums, touched = np.zeros(width, np.float32), np.zeros(width + 1, np.uint32)
-    _fill_heaps(csr_rows(left), csr_rows(right), csr_rows(barred), found, sums, touched)
+    given, others = (csr_rows(left), csr_rows(barred), found), csr_rows(right)
+
+    def fill(rows: slice) -> None:
+        own, barred, heaps = (some_rows(matrix, rows) for matrix in given)
+        room = np.zeros(width, np.float32), np.zeros(width + 1, np.uint32)
+        _fill_heaps(own, others, barred, heaps, *room)
+
+    with team_for(left.nnz >= FEWEST_FOR_THREADS) as team:
+        team.run([partial(fill, rows) for rows in team.shares(left.indptr)])
     product = sparse.csr_array(found[::-1], (left.shape[0], width))
     product.eliminate_zeros()
     return product
@@ -34,7 +47,7 @@ def _fill_heaps(
             middle, weight = left[1][entry], left[2][entry]
             # Unsigned indices spare the test for negative ones.
             for link in range(np.uint64(right[0][middle]), np.uint64(right[0][middle + 1])):
-                column = np.uint32(right[1][link])
+                column = right[1][link]
                 touched[count] = column
                 old = sums[column]
                 sums[column] = old + weight * right[2][link]

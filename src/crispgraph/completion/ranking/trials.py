@@ -13,8 +13,8 @@ from crispgraph.completion.ranking.blend import Evidence, heights, usual_weights
 from crispgraph.completion.ranking.quality import list_quality, lowest_liked
 from crispgraph.completion.ranking.signals import Signals, Weights, ragged
 from crispgraph.completion.ranking.taste import rank_for
+from crispgraph.completion.sampling.chain import Prior
 from crispgraph.completion.sampling.rating_model import quick_ratings
-from crispgraph.completion.sampling.sampler import Prior
 from crispgraph.training.protocol import HeldOut
 
 CANDIDATES = 100

@@ -10,7 +10,7 @@ from crispgraph.completion.data.entries import Entries
 from crispgraph.completion.data.indexing import SideGraphs
 from crispgraph.completion.data.side_graphs import spread_to_unrated
 from crispgraph.completion.factors import Factors
-from crispgraph.completion.sampling.sampler import Prior, posterior_mean
+from crispgraph.completion.sampling.chain import Prior, posterior_mean
 from crispgraph.completion.sampling.strengths import STRENGTHS, Validation, climb, root_mean
 from crispgraph.core.memory import check_memory
 from crispgraph.core.progress import Progress

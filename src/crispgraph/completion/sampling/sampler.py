@@ -11,14 +11,17 @@ factors are the sum of
 All four are Gaussian, with one precision λₖ for each column. λ, α and τ are sampled too.
 """
 
-from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
-from crispgraph.completion.data.entries import Entries
-from crispgraph.completion.factors import Factors, added, compressed
-from crispgraph.completion.sampling.kernels import csr_rows, draw_effects, draw_field, draw_nodes
+from crispgraph.completion.data.rows import csr_rows
+from crispgraph.completion.sampling.node_draws import draw_nodes, room_for
+from crispgraph.completion.sampling.noise import fill_normal
+from crispgraph.completion.sampling.prior_draws import draw_effects, draw_field
+from crispgraph.completion.sampling.vectors import blank_table
+from crispgraph.core.threads import Team
 from crispgraph.graph.graph import Graph
 
 # Chosen on validation folds of five public sets together.
@@ -28,13 +31,6 @@ NOISE_FREEDOM = 15.0
 FIELD_RIDGE = 0.01
 # Beyond this, float32 cannot hold the prior beside the data.
 HIGHEST_NOISE_PRECISION = 1e5
-# Factors turn slowly, so the means of this many sweeps can be multiplied as they are.
-BLOCK_SWEEPS = 10
-# Without noise, the first sweeps are a power iteration, which finds weak factors far sooner.
-QUIET_SWEEPS = 10
-
-Prior = tuple[int, Graph, float]
-"""A side (0 for rows, 1 for columns), a graph over it and its strength."""
 
 
 class Field:
@@ -42,22 +38,25 @@ class Field:
 
     def __init__(self, graph: Graph, strength: float, width: int, seed: np.random.Generator):
         degrees, self.random = graph.degrees, seed
-        self.nodes = np.count_nonzero(degrees)
+        self.nodes, self.is_linked = np.count_nonzero(degrees), (degrees > 0).astype(np.float32)
         self.edges = csr_rows(graph.adjacency / strength)
-        ridge = (degrees > 0) * FIELD_RIDGE / strength**2
+        ridge = self.is_linked * FIELD_RIDGE / strength**2
         self.diagonal = ((degrees + ridge) / strength).astype(np.float32)
-        self.values = np.zeros((graph.n_nodes, width), np.float32)
+        self.values = blank_table(graph.n_nodes, width)
 
 
 class Side:
-    """The state of the rows or of the columns."""
+    """The state of the rows or of the columns. Past `width`, its tables stay 0."""
 
-    def __init__(self, ratings: sparse.csr_array, width: int, seed: np.random.Generator) -> None:
+    def __init__(
+        self, ratings: sparse.csr_array, width: int, seed: np.random.Generator, team: Team
+    ) -> None:
         nodes, others = ratings.shape
         self.ratings, self.random, self.fields = csr_rows(ratings), seed, list[Field]()
-        self.counts, self.is_sampling = np.diff(ratings.indptr), False
+        self.counts, self.is_sampling, self.width = np.diff(ratings.indptr), False, width
+        self.team = team
         self.seen = (self.counts > 0).astype(np.float32)
-        self.scales = (self.counts.clip(1) ** -0.5).astype(np.float32)
+        self.scales = (self.counts.clip(1)[:, None] ** -0.5).astype(np.float32)
         self.unseen = np.flatnonzero(self.counts == 0)
         # The trend is not followed below the least active node that shows it.
         activity = np.log1p(self.counts.clip(self.counts[self.counts > 0].min()))
@@ -65,49 +64,58 @@ class Side:
         self.design = np.column_stack([np.ones(nodes), activity]).astype(np.float32)
         self.regressors = self.design.T * self.seen
         self.gram = self.regressors.astype(float) @ self.design
+        self.covariance = np.linalg.inv(self.gram + np.eye(2))
+        self.deviation = np.linalg.cholesky(self.covariance)
+        self.unseen_fit = self.design[self.unseen] @ np.linalg.inv(self.gram + np.diag([0, 1]))
 
-        self.expected = np.array([BIAS_PRECISION] + [FACTOR_PRECISION] * (width - 1), np.float32)
-        self.ridges = np.array([BIAS_EFFECT_RIDGE] + [FACTOR_EFFECT_RIDGE] * (width - 1), "f4")
+        self.table, self.centres, self.sums = (blank_table(nodes, width) for _ in range(3))
+        self.table[:, :width] = 0.1 * seed.standard_normal((nodes, width), np.float32)
+        self.effects, self.trend = blank_table(others, width), blank_table(2, width)
+        columns = np.arange(self.table.shape[1])
+        self.expected = np.where(columns, FACTOR_PRECISION, BIAS_PRECISION).astype("f4")
+        self.ridges = np.where(columns, FACTOR_EFFECT_RIDGE, BIAS_EFFECT_RIDGE).astype("f4")
         self.precisions, self.weights = self.expected, np.ones(nodes, np.float32)
-        self.table = 0.1 * seed.standard_normal((nodes, width), np.float32)
-        self.centres, self.sums = np.zeros_like(self.table), np.zeros_like(self.table)
-        self.effects, self.trend = np.zeros((others, width), np.float32), np.zeros((2, width))
+        self.rooms = [room_for(self.ratings, some, width) for some in team.shares(ratings.indptr)]
         # A large temporary would be mapped afresh, page by page, at every use.
-        self._scratch = np.empty((max(nodes, others), width), np.float32)
-        self._room = np.empty((2, width), np.float32)
+        self._scratch = blank_table(max(nodes, others), width)
 
     def draw_table(self, other: "Side", noise_precision: float) -> float:
-        """Draw the nodes and their τ, and return the next α."""
+        """Draw the nodes and their τ, and return the next α.
+
+        Meanwhile the other side draws its prior, since neither reads what the other writes.
+        """
         self._fill_normal(self.table, self.random)
-        weights = self.weights * np.float32(noise_precision)
-        errors = draw_nodes(
-            self.ratings, other.table, other.weights, weights,
-            self.centres, self.precisions, self.table, self.sums,
-        )  # fmt: skip
+        weights, errors = self.weights * np.float32(noise_precision), np.empty(len(self.table))
+        ratings = self.ratings, other.table, other.weights[:, None], weights
+        given = *ratings, self.centres, self.precisions[None], self.table, self.sums, errors
+        jobs = [partial(draw_nodes, *given, room) for room in self.rooms]
+        self.team.run([partial(other.draw_prior, self), *jobs])
         if not self.is_sampling:
             return noise_precision
         self.weights = self._precision(
             NOISE_FREEDOM + self.counts, NOISE_FREEDOM + noise_precision * errors
         )
-        drawn = self._precision(1 + self.counts.sum(), 1e-3 + self.weights @ errors)
+        drawn = self._precision(1 + self.counts.sum(), 1e-3 + (self.weights * errors).sum())
         return min(float(drawn), HIGHEST_NOISE_PRECISION)
 
     def draw_prior(self, other: "Side") -> None:
         """Draw what explains the nodes."""
         own = np.subtract(self.table, self.centres, out=self.centres)
+        spreads = self.precisions[None] ** -0.5
+        spreads[:, self.width :] = 0
         noise = self._noise(len(self.effects), self.random)
-        draw_effects(other.ratings, self.scales, self.ridges, noise, self.effects, own, self._room)
+        draw_effects(
+            other.ratings, self.scales, self.ridges[None], spreads, noise, self.effects, own
+        )
         count = 1 + self.seen.sum() + other.seen.sum()
         squares = 1 / self.expected + self.ridges * (other.seen @ self._squares(self.effects))
         for field in self.fields:
-            noise = self._noise(len(own), field.random)
-            given = field.edges, field.diagonal, self.seen, noise
-            draw_field(*given, field.values, own, self._room, energy := np.zeros(own.shape[1]))
-            count, squares = count + field.nodes, squares + energy.clip(0)
+            energies = noise = self._noise(len(own), field.random)
+            draw_field(field.edges, field.diagonal, self.seen, spreads, noise, field.values, own)
+            count, squares = count + field.nodes, squares + (field.is_linked @ energies).clip(0)
 
-        covariance = np.linalg.inv(self.gram + np.eye(2))
-        trend = covariance @ (self.regressors @ own + self.gram @ self.trend)
-        trend += np.linalg.cholesky(covariance) @ self._noise(2, self.random)
+        trend = self.covariance @ (self.regressors @ own + self.gram @ self.trend)
+        trend += self.deviation @ self._noise(2, self.random) * spreads
         change = (trend - self.trend).astype(np.float32)
         own -= np.matmul(self.design, change, out=self._scratch[: len(own)])
         self.trend = trend
@@ -122,72 +130,25 @@ class Side:
 
         Effects and fields take up part of the mean, which such a node would otherwise miss.
         """
-        fitting = self.design[self.unseen] @ np.linalg.inv(self.gram + np.diag([0, 1]))
-        centres = fitting @ (self.regressors @ self.centres)
+        centres = self.unseen_fit @ (self.regressors @ self.centres)
         for field in self.fields:
-            departure = field.values[self.unseen] - fitting @ (self.regressors @ field.values)
-            centres += departure * (field.diagonal[self.unseen, None] > 0)
+            usual = self.unseen_fit @ (self.regressors @ field.values)
+            centres += (field.values[self.unseen] - usual) * field.is_linked[self.unseen, None]
         self.centres[self.unseen] = centres
 
-    def _fill_normal(self, array: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    def _fill_normal(self, table: np.ndarray, random: np.random.Generator) -> np.ndarray:
         if self.is_sampling:
-            return random.standard_normal(dtype=np.float32, out=array)
-        array[:] = 0
-        return array
+            fill_normal(table, random)
+        else:
+            table[:] = 0
+        return table
+
+    def _noise(self, rows: int, random: np.random.Generator) -> np.ndarray:
+        return self._fill_normal(self._scratch[:rows], random)
 
     def _squares(self, array: np.ndarray) -> np.ndarray:
         return np.square(array, out=self._scratch[: len(array)])
 
-    def _noise(self, rows: int, random: np.random.Generator) -> np.ndarray:
-        noise = self._fill_normal(self._scratch[:rows], random)
-        noise *= self.precisions**-0.5
-        return noise
-
     def _precision(self, count: np.ndarray, squares: np.ndarray) -> np.ndarray:
         """A draw, given a number of Gaussian values and the sum of their squares."""
         return np.asarray(self.random.chisquare(count, np.shape(squares)) / squares, np.float32)
-
-
-def posterior_mean(
-    entries: Entries,
-    priors: Sequence[Prior],
-    rank: int,
-    sweeps: int,
-    seed: int,
-    on_sweep: Callable[[], None] = lambda: None,
-) -> Factors:
-    """The mean matrix over the sweeps that follow a burn-in, kept at twice the rank."""
-    offset, scale = float(entries.values.mean()), float(entries.values.std()) or 1.0
-    matrix = entries.matrix(((entries.values - offset) / scale).astype(np.float32))
-    # Each field has its own random numbers, so that runs with and without it are alike otherwise.
-    seeds = np.random.default_rng(seed).spawn(2 + len(priors))
-    sides = Side(matrix, rank + 1, seeds[0]), Side(matrix.T.tocsr(), rank + 1, seeds[1])
-    for (side, graph, strength), own_seed in zip(priors, seeds[2:], strict=True):
-        if strength:
-            sides[side].fields.append(Field(graph, strength, rank + 1, own_seed))
-
-    noise_precision = 2.0
-
-    def run(length: int, is_sampling: bool = True) -> None:
-        nonlocal noise_precision
-        for state in sides:
-            state.sums[:], state.is_sampling = 0, is_sampling
-        for _ in range(length):
-            for one, other in (sides, sides[::-1]):
-                noise_precision = one.draw_table(other, noise_precision)
-                one.draw_prior(other)
-            on_sweep()
-
-    quiet = min(QUIET_SWEEPS, sweeps * 2 // 5)
-    settling = (sweeps - quiet) // 4
-    kept = sweeps - quiet - settling
-    run(quiet, is_sampling=False)
-    run(settling)
-    left, right = (np.zeros((nodes, 1), np.float32) for nodes in entries.shape)
-    for length in map(len, np.array_split(range(kept), -(-kept // BLOCK_SWEEPS))):
-        run(length)
-        # The product of two sums over a block counts each sweep `length` times.
-        shares = np.array([1 / kept] + [(kept * length) ** -0.5] * rank, np.float32)
-        left, right = added(left, sides[0].sums * shares), added(right, sides[1].sums * shares)
-        left, right = compressed(left, right, 2 * rank)
-    return Factors((left, right), offset, scale)
