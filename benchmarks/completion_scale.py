@@ -12,9 +12,10 @@ from functools import partial
 from multiprocessing import get_context
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import crispgraph as cg
-from benchmarks.harness import one_thread, print_table
+from benchmarks.harness import print_table
 from crispgraph.completion.factors import products
 
 GROUPS, RANK, NOISE, FRIENDS, TESTED = 200, 5, 0.5, 5, 100_000
@@ -45,7 +46,7 @@ def problem(rows, columns, ratings, seed=0):
 def measure(millions, threads):
     """In a process of its own, whose peak memory includes the data."""
     cg.MatrixCompleter().fit(([0, 1], [0, 1], [1, 2]), np.ones((2, 2)))  # compiles
-    one_thread()
+    threadpool_limits(threads)
     os.environ["OMP_NUM_THREADS"] = str(threads)
     train, test, graphs = problem(millions * 10**5, millions * 10**4, millions * 10**6)
     start, began = time.process_time(), time.perf_counter()

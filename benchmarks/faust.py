@@ -23,7 +23,7 @@ from benchmarks.harness import RESULTS, one_thread, percent, print_table, stored
 from crispgraph.formats.meshes.labels import read_vertex_labels, read_vts
 from crispgraph.shapes.evaluation import geodesic_errors
 from crispgraph.shapes.matching.correspondence import correspondence
-from crispgraph.shapes.matching.nearest import nearest
+from crispgraph.shapes.nearest import nearest
 
 TRAINING, TEST = range(80), range(80, 100)
 FAR = 0.05

@@ -171,6 +171,7 @@ def test_a_saved_model_is_the_same_and_opens_with_numpy_alone(model, tmp_path):
     assert opened.recommend([0, 5]) == model.recommend([0, 5])
     assert opened.recommend_from([3, 4], [5, 1]) == model.recommend_from([3, 4], [5, 1])
     assert (opened.strengths_, opened.validation_) == (model.strengths_, model.validation_)
+    assert opened.parameters_ == model.get_params()
     program = (
         "import sys, crispgraph as cg; m = cg.load(sys.argv[1]);"
         "m.recommend(0), m.recommend_from([1, 2]);"

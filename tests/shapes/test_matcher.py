@@ -7,7 +7,7 @@ from sklearn.base import clone
 import crispgraph as cg
 from crispgraph.shapes.evaluation import geodesic_errors
 from crispgraph.shapes.learning.trainer import SAMPLE, priority_sample
-from crispgraph.shapes.matching.nearest import nearest
+from crispgraph.shapes.nearest import nearest
 from crispgraph.shapes.synthetic import creatures, sphere
 from crispgraph.training import checkpoint
 

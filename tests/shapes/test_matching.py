@@ -7,10 +7,9 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 import crispgraph as cg
-from crispgraph.shapes import evaluation
+from crispgraph.shapes import evaluation, nearest
 from crispgraph.shapes.evaluation import PairResult, geodesic_errors
 from crispgraph.shapes.labels import label_centres
-from crispgraph.shapes.matching import nearest
 from crispgraph.shapes.matching.correspondence import correspondence
 from crispgraph.shapes.synthetic import creatures, sphere
 

@@ -27,10 +27,11 @@ def compiled(**options: Any) -> Decorator:
 
 # These allocate nothing and are given room to work in. Arrays that numba makes, or counts the
 # references to, take longer to compile than the loops themselves.
-_LEAN = {"error_model": "numpy", "_nrt": False}
+_LEAN: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_UNWRAPPED: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 kernel = compiled(nogil=True, **_LEAN)
 """For a loop that Python calls, from any thread."""
-subroutine: Decorator = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_LEAN)
+subroutine: Decorator = numba.njit(**_LEAN, **_UNWRAPPED)
 """For a function that only kernels call, and that is cached within them."""
 
 

@@ -1,6 +1,6 @@
 """Vertices in order of distance, for kernels. `heapq` would take longer to compile than they do."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import ndarray
@@ -24,7 +24,7 @@ def blank_queue(vertices: int) -> Queue:
 def push(queue: Queue, size: int, vertex: int, key: float) -> int:
     """Add the vertex, or lower its key. Returns the new size."""
     keys, vertices, places = queue
-    place = np.int64(places[vertex])
+    place: Any = np.int64(places[vertex])
     if not place:
         place = size = size + 1
     while place > 1 and key < keys[place >> 1]:

@@ -20,8 +20,8 @@ from crispgraph.shapes.labels import checked_labels
 from crispgraph.shapes.learner import ShapeLearner
 from crispgraph.shapes.learning.network import ARCHITECTURES, Architecture
 from crispgraph.shapes.matching.correspondence import correspondence
-from crispgraph.shapes.matching.nearest import nearest
 from crispgraph.shapes.matching.quality import Correspondence
+from crispgraph.shapes.nearest import nearest
 
 OBJECTIVES = ("labelling", "siamese")
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from crispgraph.mesh.mesh import Mesh
-from crispgraph.shapes.matching.nearest import nearest
+from crispgraph.shapes.nearest import nearest
 
 # Direction and length: a head, two arms, two legs and a tail. Left and right mirror each other.
 LIMBS = np.array(

@@ -4,6 +4,7 @@ Tables come from `blank_table`, with a row for each node. Column 0 is the bias. 
 are set up one by one, and solved sixteen at a time, one in each lane of a vector.
 """
 
+# mypy: disable-error-code="call-arg, var-annotated"
 from typing import NamedTuple
 
 import numpy as np

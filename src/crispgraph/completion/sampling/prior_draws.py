@@ -4,6 +4,7 @@
 the residuals' standard deviations.
 """
 
+# mypy: disable-error-code="call-arg, var-annotated"
 from numpy import ndarray
 
 from crispgraph.completion.data.rows import Rows

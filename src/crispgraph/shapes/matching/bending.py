@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from crispgraph.mesh.surface import lengths
-from crispgraph.shapes.matching.nearest import nearest
 from crispgraph.shapes.matching.pairs import Pairs
 from crispgraph.shapes.matching.sketch import Sketch
+from crispgraph.shapes.nearest import nearest
 
 NORMAL_LENGTH = 0.04
 """What a unit normal counts for beside a position. It keeps apart two limbs that touch."""

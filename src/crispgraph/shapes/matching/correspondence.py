@@ -9,10 +9,10 @@ from crispgraph.core.errors import InputError
 from crispgraph.mesh.checks import checked_indices
 from crispgraph.mesh.mesh import Mesh, check_mesh
 from crispgraph.shapes.matching.geometric import overlaid, smoothed
-from crispgraph.shapes.matching.nearest import nearest
 from crispgraph.shapes.matching.pairs import Pairs
 from crispgraph.shapes.matching.quality import Correspondence, assessed
 from crispgraph.shapes.matching.sketch import Sketch, sketch_of
+from crispgraph.shapes.nearest import nearest
 
 SOUND = 0.93
 """The quality from which a model's map is kept, and no other is sought."""
