@@ -71,12 +71,12 @@ def test_nodes_are_drawn_from_their_gaussian(width, ratings, normal):
 
 @widths
 def test_without_noise_the_effects_reach_the_ridge_solution(width, ratings, normal):
-    scales, targets = abs(normal(12, 1)) / 2, padded(normal(12, width))
+    members, targets = abs(ratings) / 2, padded(normal(12, width))
     ridges = 1 + abs(normal(1, targets.shape[1]))
     effects, residuals = blank_table(6, width), targets.copy()
     for _ in range(200):
-        draw_effects(csr_rows(ratings), scales, ridges, ridges, 0 * effects, effects, residuals)
-    design = (ratings.toarray().T != 0) * scales.astype(float)
+        draw_effects(csr_rows(members), ridges, ridges, 0 * effects, effects, residuals)
+    design = members.toarray().T
     np.testing.assert_allclose(residuals, targets - design @ effects, atol=1e-4)
     np.testing.assert_allclose(design.T @ residuals, ridges * effects, atol=1e-4)
 
@@ -84,7 +84,7 @@ def test_without_noise_the_effects_reach_the_ridge_solution(width, ratings, norm
 def test_a_lone_effect_has_the_spread_of_its_posterior(normal):
     ones, noise, effects = np.ones((3, 16), np.float32), normal(1, 16), blank_table(1, 16)
     members = csr_rows(sparse.csr_array(np.ones((1, 3))))
-    draw_effects(members, ones[:, :1].copy(), ones[:1], 6 * ones[:1], noise, effects, 0 * ones)
+    draw_effects(members, ones[:1], 6 * ones[:1], noise, effects, 0 * ones)
     np.testing.assert_allclose(effects, noise * 6 / np.sqrt(3 + 1), rtol=1e-6)
 
 

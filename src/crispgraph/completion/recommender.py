@@ -45,10 +45,8 @@ class Recommender:
         lists, over the `users` with a liked item among these, and `popular_ndcg` and
         `popular_recall` of the most rated columns. Pairs that were `trained_on` are left out.
         """
-        from crispgraph.completion.data.entries import (  # SciPy is slow to import
-            has_values,
-            unpacked,
-        )
+        # SciPy is slow to import.
+        from crispgraph.completion.data.entries import has_values, unpacked
 
         rows, columns, values, _ = unpacked(ratings)
         return scores_of(self._fitted, rows, columns, values if has_values(ratings) else None)

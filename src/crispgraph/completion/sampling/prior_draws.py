@@ -12,7 +12,6 @@ from crispgraph.completion.sampling.vectors import (
     SIZE,
     filled,
     load,
-    load_one,
     prefetch,
     root,
     store,
@@ -24,7 +23,6 @@ from crispgraph.core.compiling import kernel
 @kernel
 def draw_effects(
     members: Rows,
-    scales: ndarray,
     ridges: ndarray,
     spreads: ndarray,
     noise: ndarray,
@@ -33,25 +31,23 @@ def draw_effects(
 ) -> None:
     """One Gibbs pass over a ridge regression, keeping its `residuals` up to date.
 
-    Effect j adds to each node i among its `members`, times `scales[i, 0]`. The `ridges` are the
+    Effect j adds to each node i among its `members`, times that entry's value. The `ridges` are the
     effects' precisions over the residuals'.
     """
-    starts, nodes, _ = members
+    starts, nodes, scales = members
     for k in range(0, effects.shape[1], SIZE):
         for effect in range(len(effects)):
             total = mass = filled(0)
             for entry in range(starts[effect], starts[effect + 1]):
-                soon = upcoming(nodes, entry)
-                prefetch(residuals, soon, k)
-                prefetch(scales, soon, 0)
-                scale = load_one(scales, nodes[entry], 0)
+                prefetch(residuals, upcoming(nodes, entry), k)
+                scale = filled(scales[entry])
                 total, mass = total + scale * load(residuals, nodes[entry], k), mass + scale * scale
             precision, old = mass + load(ridges, 0, k), load(effects, effect, k)
             chance = root(precision) * load(spreads, 0, k) * load(noise, effect, k)
             new = (total + mass * old + chance) / precision
             store(effects, effect, k, new)
             for entry in range(starts[effect], starts[effect + 1]):
-                change = load_one(scales, nodes[entry], 0) * (old - new)
+                change = filled(scales[entry]) * (old - new)
                 store(residuals, nodes[entry], k, load(residuals, nodes[entry], k) + change)
 
 

@@ -56,7 +56,9 @@ class Side:
         self.counts, self.is_sampling, self.width = np.diff(ratings.indptr), False, width
         self.team = team
         self.seen = (self.counts > 0).astype(np.float32)
-        self.scales = (self.counts.clip(1)[:, None] ** -0.5).astype(np.float32)
+        # The nodes that each one's effect adds to, and how much: one over the root of their count.
+        scales = np.bincount(ratings.indices).clip(1).astype(np.float32) ** -0.5
+        self.members = *self.ratings[:2], scales[ratings.indices]
         self.unseen = np.flatnonzero(self.counts == 0)
         # The trend is not followed below the least active node that shows it.
         activity = np.log1p(self.counts.clip(self.counts[self.counts > 0].min()))
@@ -104,9 +106,7 @@ class Side:
         spreads = self.precisions[None] ** -0.5
         spreads[:, self.width :] = 0
         noise = self._noise(len(self.effects), self.random)
-        draw_effects(
-            other.ratings, self.scales, self.ridges[None], spreads, noise, self.effects, own
-        )
+        draw_effects(other.members, self.ridges[None], spreads, noise, self.effects, own)
         count = 1 + self.seen.sum() + other.seen.sum()
         squares = 1 / self.expected + self.ridges * (other.seen @ self._squares(self.effects))
         for field in self.fields:

@@ -17,7 +17,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from crispgraph.core.compiling import subroutine
 
 SIZE = 16
-LOOK_AHEAD = 32
+LOOK_AHEAD = 64
 _PLACE = types.int64, types.int64
 _INDEX, _FLOATS = ir.IntType(32), ir.VectorType(ir.FloatType(), SIZE)
 
