@@ -7,6 +7,7 @@ from crispgraph.core.lazy import lazy_attributes
 if TYPE_CHECKING:
     from crispgraph import completion, nn
     from crispgraph.completion.completer import MatrixCompleter
+    from crispgraph.completion.recommender import Recommender
     from crispgraph.core.errors import InputError
     from crispgraph.core.spectrum import Spectrum
     from crispgraph.formats.graphs.reading import read_graph, read_graphs
@@ -47,6 +48,7 @@ __all__ = [
     "NodeRegressor",
     "Recipe",
     "Recognizer",
+    "Recommender",
     "Repetition",
     "ShapeMatcher",
     "ShapeSegmenter",
@@ -86,6 +88,7 @@ __getattr__ = lazy_attributes(
         "RECIPES": "skeleton.learning.recipes",
         "Recipe": "skeleton.learning.recipes",
         "Recognizer": "skeleton.recognizer",
+        "Recommender": "completion.recommender",
         "Repetition": "skeleton.counting.repetitions",
         "ShapeMatcher": "shapes.matcher",
         "ShapeSegmenter": "shapes.segmenter",

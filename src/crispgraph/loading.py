@@ -16,7 +16,7 @@ _CLASSES = {
     "graph regressor": "graph_learning.graph_regressor:GraphRegressor",
     "shape matcher": "shapes.matcher:ShapeMatcher",
     "shape segmenter": "shapes.segmenter:ShapeSegmenter",
-    "matrix completer": "completion.completer:MatrixCompleter",
+    "matrix completer": "completion.recommender:Recommender",
 }
 _SIGNS_OF_DAMAGE = (
     AssertionError,
@@ -30,7 +30,7 @@ _SIGNS_OF_DAMAGE = (
 
 
 def load(path: PathLike) -> Any:
-    """The saved estimator, or for skeletons a `Recognizer`. No code in the file is run."""
+    """The saved estimator, or a `Recognizer` or `Recommender`. No code in the file is run."""
     return model_in(ModelFile.read(path), path)
 
 

@@ -43,7 +43,7 @@ def stocked(tmp_path, monkeypatch, model_path):
 def brief_training(monkeypatch, model_path):
     """Every network takes a few steps only. The shared model is trained before this applies."""
     from crispgraph.graph_learning import graph_fitting, node_fitting
-    from crispgraph.shapes import trainer as shapes
+    from crispgraph.shapes.learning import trainer as shapes
     from crispgraph.skeleton.learning import trainer as skeletons
     from crispgraph.training.loop import train
 

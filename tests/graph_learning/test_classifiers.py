@@ -141,10 +141,3 @@ def test_a_file_whose_sizes_do_not_match_its_arrays_is_refused(tmp_path):
     dataclasses.replace(file, kind="oracle").write(tmp_path / "model")
     with pytest.raises(cg.InputError, match="Upgrade"):
         cg.load(tmp_path / "model")
-
-
-def test_settings_changed_after_fitting_do_not_spoil_the_file(tmp_path):
-    model = cg.NodeClassifier(epochs=1).fit(*communities(), KNOWN)
-    model.set_params(hidden=5).save(tmp_path / "model")
-    found = cg.load(tmp_path / "model").predict_proba(*communities())
-    assert_array_equal(found, model.predict_proba(*communities()))

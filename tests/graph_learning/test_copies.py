@@ -4,7 +4,7 @@ import pytest
 
 import crispgraph as cg
 from crispgraph.graph_learning.copies import graph_digests, node_digests
-from crispgraph.training.labels import deal_folds, deal_folds_of_copies
+from crispgraph.training.labels import deal, deal_with_copies
 
 GRAPHS = [cg.Graph.from_networkx(nx.gnm_random_graph(12, 20, seed)) for seed in range(30)]
 FEATURES = list(np.random.default_rng(0).normal(size=(30, 12, 4)))
@@ -33,8 +33,10 @@ def test_digests_stay_as_model_files_hold_them():
 
 def test_copies_share_a_fold_and_others_are_dealt_as_ever():
     targets, digests = np.array(LABELS), np.random.default_rng(1).permutation(30)
-    folds = deal_folds_of_copies(np.tile(targets, 2), np.tile(digests, 2), np.random.default_rng(0))
-    assert folds.tolist() == deal_folds(targets, np.random.default_rng(0)).tolist() * 2
+    masks = deal_with_copies(
+        np.tile(targets, 2), np.tile(digests, 2), 0.2, np.random.default_rng(0)
+    )
+    assert (masks == np.tile(deal(targets, 0.2, np.random.default_rng(0)), 2)).all()
 
 
 def test_copies_flatter_neither_the_validation_nor_a_test(tmp_path):

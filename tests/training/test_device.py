@@ -9,7 +9,7 @@ import crispgraph as cg
 from crispgraph.graph_learning.graph_networks import LAYERS, GraphNetwork
 from crispgraph.graph_learning.node_networks import RECIPES, NodeNetwork
 from crispgraph.nn.sparse.matrix import SparseMatrix
-from crispgraph.shapes.network import ARCHITECTURES, DescriptorNetwork
+from crispgraph.shapes.learning.network import ARCHITECTURES, DescriptorNetwork
 from crispgraph.skeleton.body.anatomy import measure_anatomy
 from crispgraph.skeleton.learning.scenes import SCENE_TICKS
 from crispgraph.skeleton.learning.trainable import TrainableNetwork

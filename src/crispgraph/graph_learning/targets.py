@@ -164,16 +164,3 @@ def as_measurements(labels: list[Any]) -> np.ndarray:
 def r_squared(truth: np.ndarray, predicted: np.ndarray) -> float:
     """scikit-learn's, but 0 for one example, where that is NaN."""
     return float(r2_score(truth, predicted)) if len(truth) > 1 else 0.0
-
-
-def validation_mask(validation: Any, targets: Targets) -> np.ndarray:
-    """A class that only validates is not learned, and its examples count as mistakes."""
-    mask = labelling.as_mask(validation, len(targets.values)) & targets.known
-    if not mask.any():
-        raise InputError("Nothing in the validation set has a label. Give its labels too.")
-    if len(np.unique(targets.values[targets.known & ~mask])) < 2:
-        raise InputError(
-            f"Outside the validation set, the labels have fewer than {targets.FEWEST}. "
-            "Leave more to train on."
-        )
-    return mask

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from crispgraph.mesh.mesh import Mesh
 from crispgraph.shapes.labels import label_centres
-from crispgraph.shapes.quality import Correspondence
+from crispgraph.shapes.matching.quality import Correspondence
 
 NO_COUNTERPART = (200, 200, 200)
 FEWEST_LABELS = 50

@@ -16,7 +16,7 @@ from crispgraph.mesh.surface import area_vectors, lengths
 from crispgraph.report.colours import NO_COUNTERPART, map_colours, part_colours, upright
 from crispgraph.report.drawing import BLUE
 from crispgraph.report.graphs import draw_eigenvalues
-from crispgraph.shapes.quality import Correspondence
+from crispgraph.shapes.matching.quality import Correspondence
 
 MOST_TRIANGLES_DRAWN = 100_000
 VECTORS_DRAWN = 5

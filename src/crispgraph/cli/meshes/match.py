@@ -13,8 +13,8 @@ from crispgraph.formats.meshes.files import write_mesh
 from crispgraph.formats.meshes.labels import read_landmarks
 from crispgraph.report.colours import map_colours, position_colours
 from crispgraph.report.tables import write_csv
-from crispgraph.shapes.matching import correspondence
-from crispgraph.shapes.quality import Correspondence
+from crispgraph.shapes.matching.correspondence import correspondence
+from crispgraph.shapes.matching.quality import Correspondence
 
 
 def run(

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from numba.core.event import Listener, install_listener
-
 from crispgraph.cli.output import note, progress_bar, show, stop_unless_leader
 from crispgraph.cli.paths import check_outputs
 from crispgraph.cli.ratings.use import lists_line, read_noting, score_lines, scores_of
@@ -13,18 +11,6 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import MODEL
 from crispgraph.formats.ratings.reading import read_ratings
 from crispgraph.formats.ratings.sides import read_side_features, read_side_graph
-
-
-class _CompilingNote(Listener):
-    is_told = False
-
-    def on_start(self, event: Any) -> None:
-        if not self.is_told:
-            note("Compiling for this machine, which takes a few seconds the first time.")
-        self.is_told = True
-
-    def on_end(self, event: Any) -> None:
-        pass
 
 
 def run(
@@ -36,7 +22,7 @@ def run(
     as_json: bool,
 ) -> None:
     """`sides` has a file for each argument of `fit` that is given."""
-    stop_unless_leader()  # The sampler shares no work.
+    stop_unless_leader()  # The sampler shares no work between processes.
     check_outputs((output, MODEL))
     ratings = read_noting(read_ratings, path)
     tested = read_noting(read_ratings, test) if test else None
@@ -49,10 +35,7 @@ def run(
         for name, side in sides.items()
     }
     try:
-        with (
-            install_listener("numba:compile", _CompilingNote()),
-            progress_bar("Training") as progress,
-        ):
+        with progress_bar("Training") as progress:
             model = MatrixCompleter(**settings).fit(ratings, **given, progress=progress)
     except InputError as error:
         raise InputError(f"Cannot train on {path}: {error}") from error

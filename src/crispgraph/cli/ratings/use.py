@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.cli.rows import write_table
-from crispgraph.completion.completer import MatrixCompleter
-from crispgraph.completion.ids import as_ids
+from crispgraph.completion.data.ids import as_ids
+from crispgraph.completion.recommender import Recommender
 from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import PREDICTED_RATINGS, RECOMMENDATIONS, FileKind
 from crispgraph.formats.ratings.reading import Ratings, read_pairs, read_ratings
@@ -24,13 +24,11 @@ def read_noting(reader: Callable[..., Read], *arguments: Any) -> Read:
 
 
 def evaluate(model_path: Path, path: Path, as_json: bool) -> None:
-    scores = scores_of(
-        open_model(model_path, MatrixCompleter.KIND), read_noting(read_ratings, path)
-    )
+    scores = scores_of(open_model(model_path, Recommender.KIND), read_noting(read_ratings, path))
     show(scores, score_lines(scores), as_json)
 
 
-def scores_of(model: MatrixCompleter, ratings: Ratings) -> dict[str, Any]:
+def scores_of(model: Recommender, ratings: Ratings) -> dict[str, Any]:
     _note_unknown(model, 0, ratings.rows)
     _note_unknown(model, 1, ratings.columns)
     return model.evaluate(ratings)
@@ -58,7 +56,7 @@ def lists_line(scores: dict[str, Any]) -> str:
 def predict(model_path: Path, path: Path, output: Path | None, as_json: bool) -> None:
     check_outputs((output, PREDICTED_RATINGS), inputs=[path])
     model, (users, items) = (
-        open_model(model_path, MatrixCompleter.KIND),
+        open_model(model_path, Recommender.KIND),
         read_noting(read_pairs, path),
     )
     if model.fitted_.is_of_clicks:
@@ -82,7 +80,7 @@ def recommend(
     if liked and (users or by_rating):
         raise InputError("--liked describes a new user. Leave out the users, and --by-rating.")
     check_outputs((output, RECOMMENDATIONS))
-    model = open_model(model_path, MatrixCompleter.KIND)
+    model = open_model(model_path, Recommender.KIND)
     if liked:
         users, rankings = ["new"], [model.recommend_from(liked, n=top)]
         _note_unknown(model, 1, liked, "passes over")
@@ -101,7 +99,7 @@ def recommend(
 
 
 def _note_unknown(
-    model: MatrixCompleter, side: int, ids: Any, treatment: str = "treats as newcomers"
+    model: Recommender, side: int, ids: Any, treatment: str = "treats as newcomers"
 ) -> None:
     names = as_ids(ids)
     if len(unknown := names[model.fitted_.ids[side].find(names) < 0]):
