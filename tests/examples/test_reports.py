@@ -9,7 +9,7 @@ import pytest
 import crispgraph as cg
 from crispgraph.report.pages import maps, skeleton
 from crispgraph.shapes.evaluation import PairResult
-from crispgraph.shapes.quality import Correspondence
+from crispgraph.shapes.matching.quality import Correspondence
 from crispgraph.skeleton.data.dataset import Dataset
 from tests.report.made_up import ARABIC, LONG, NAMES, evaluation_of, trial_of
 

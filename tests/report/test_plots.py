@@ -20,7 +20,7 @@ from crispgraph.report.meshes import parts_figure
 from crispgraph.report.names import wrapped
 from crispgraph.report.repetitions import repetitions_figure
 from crispgraph.report.saving import encoded_animation, save_figure
-from crispgraph.shapes.quality import Correspondence
+from crispgraph.shapes.matching.quality import Correspondence
 from crispgraph.skeleton.data.dataset import Span
 from crispgraph.skeleton.segmenting.segmentation import Segmentation
 from tests.report.made_up import ARABIC, LONG

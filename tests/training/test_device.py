@@ -14,7 +14,7 @@ import crispgraph as cg
 from crispgraph.graph_learning.networks.graph_networks import LAYERS, GraphNetwork
 from crispgraph.graph_learning.networks.node_networks import RECIPES, NodeNetwork
 from crispgraph.nn.sparse.matrix import SparseMatrix
-from crispgraph.shapes.network import ARCHITECTURES, DescriptorNetwork
+from crispgraph.shapes.learning.network import ARCHITECTURES, DescriptorNetwork
 from crispgraph.shapes.synthetic import creatures
 from crispgraph.skeleton.learning import chunk_cache
 from crispgraph.training import device as devices

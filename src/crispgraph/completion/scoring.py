@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from crispgraph.completion.data.ids import Ids
 from crispgraph.completion.fitted import Fitted
-from crispgraph.completion.ids import Ids
 from crispgraph.completion.ranking.quality import list_quality
 
 
@@ -26,6 +26,11 @@ def scores_of(
         "with_unknown_id": int(((rows < 0) | (columns < 0)).sum()),
         "trained_on": int(taught.sum()),
     } | _list_scores(fitted, _apart(row_ids, rows, liked), _apart(column_ids, columns, liked))
+
+
+def headline(scores: dict[str, Any]) -> float | None:
+    """Minus the RMSE or, where there is none, the nDCG."""
+    return scores.get("ndcg") if scores.get("rmse") is None else -scores["rmse"]
 
 
 def _apart(ids: np.ndarray, positions: np.ndarray, chosen: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from crispgraph.mesh.mesh import Mesh
 from crispgraph.shapes.labels import label_centres
-from crispgraph.shapes.quality import Correspondence
+from crispgraph.shapes.matching.quality import Correspondence
 
 NO_COUNTERPART = (200, 200, 200)
 QUALITY_SCALE = ((165, 0, 38), (244, 140, 80), (255, 245, 190), (145, 191, 219), (49, 54, 149))

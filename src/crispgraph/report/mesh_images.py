@@ -7,7 +7,7 @@ from crispgraph.mesh.mesh import Mesh
 from crispgraph.mesh.surface import area_vectors, lengths
 from crispgraph.report.mesh_colours import map_colours, quality_colours, upright
 from crispgraph.report.poses import in_pixels
-from crispgraph.shapes.quality import Correspondence
+from crispgraph.shapes.matching.quality import Correspondence
 
 WIDTH, HEIGHT = 440, 560
 LIGHT = np.array([0.3, 0.4, 0.87])

@@ -17,7 +17,7 @@ from crispgraph.report.graphs import draw_eigenvalues
 from crispgraph.report.mesh_colours import QUALITY_SCALE, part_colours, upright
 from crispgraph.report.mesh_images import map_images, mesh_image
 from crispgraph.report.names import line_count, wrapped
-from crispgraph.shapes.quality import Correspondence
+from crispgraph.shapes.matching.quality import Correspondence
 
 VECTORS_DRAWN = 5
 
