@@ -10,7 +10,7 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike
-from crispgraph.tracking.extra import from_extra
+from crispgraph.tracking.libraries import from_extra
 from crispgraph.tracking.pictures import Shot, thinned, timed, video_shots
 from crispgraph.tracking.settings import Tracking, is_video
 from crispgraph.tracking.tracker import follow

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image
 
-from crispgraph.tracking.extra import from_extra
+from crispgraph.tracking.libraries import from_extra
 from crispgraph.tracking.regions import Region, as_places
 
 _SAME_OBJECT = 0.3

@@ -9,7 +9,7 @@ from PIL import Image
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress
-from crispgraph.tracking.extra import from_extra
+from crispgraph.tracking.libraries import from_extra
 
 # FFmpeg goes by content, and would follow a playlist to other files or to the network.
 _PLAIN_VIDEOS = {"format_whitelist": "asf,avi,flv,matroska,mov,mpeg,mpegts"}

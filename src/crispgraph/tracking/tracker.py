@@ -10,8 +10,8 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress
 from crispgraph.core.writing import PathLike
 from crispgraph.skeleton.data.clip import Clip
-from crispgraph.tracking.extra import from_extra
 from crispgraph.tracking.finders import BodyFinder, Finder, Found, HandFinder
+from crispgraph.tracking.libraries import from_extra
 from crispgraph.tracking.pictures import Shot, video_shots
 from crispgraph.tracking.regions import Region
 from crispgraph.tracking.settings import Tracking

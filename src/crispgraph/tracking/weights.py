@@ -11,7 +11,7 @@ from urllib.request import urlopen
 
 from crispgraph.core.file_kinds import WEIGHTS
 from crispgraph.core.writing import PathLike, make_folder, write_atomically
-from crispgraph.tracking.extra import TrackerMissing
+from crispgraph.tracking.libraries import TrackerMissing
 
 HOST = "https://storage.googleapis.com/mediapipe-assets"
 VARIABLE = "CRISPGRAPH_WEIGHTS"

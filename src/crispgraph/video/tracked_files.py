@@ -14,7 +14,7 @@ from crispgraph.formats.files import read_text
 from crispgraph.formats.skeletons.options import ReadOptions
 from crispgraph.formats.walking import walk
 from crispgraph.report.recordings import write_recording
-from crispgraph.tracking.extra import TrackerMissing
+from crispgraph.tracking.libraries import TrackerMissing
 from crispgraph.tracking.settings import STAMP_BYTES, VIDEO_SUFFIXES, Tracking, is_video
 from crispgraph.tracking.tracker import track_video
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import crispgraph as cg
-from crispgraph.formats.skeletons.files import bulk_tables, raw, tables
+from crispgraph.formats.skeletons.files import raw
+from crispgraph.formats.skeletons.files.tables import bulk, clips
 from tests.formats.skeletons.test_tables import long, wide
 
 
@@ -14,17 +15,17 @@ def agree(monkeypatch):
     def agree(path, short_cut):
         slow = cg.read_dataset(path, skip_broken=True)
         monkeypatch.setattr(raw, "_LARGE_BYTES", 30_000)
-        monkeypatch.setattr(bulk_tables, "_FEWEST_FILES", 2)
-        monkeypatch.setattr(bulk_tables, "_FILES_AT_ONCE", 4)
+        monkeypatch.setattr(bulk, "_FEWEST_FILES", 2)
+        monkeypatch.setattr(bulk, "_FILES_AT_ONCE", 4)
         with monkeypatch.context() as patch:
-            patch.setattr(tables, "parse_table", short_cut(tables.parse_table))
-            patch.setattr(tables, "as_grid", as_grid)
+            patch.setattr(clips, "parse_table", short_cut(clips.parse_table))
+            patch.setattr(clips, "as_grid", as_grid)
             quick = cg.read_dataset(path, skip_broken=True)
         np.testing.assert_equal(vars(quick), vars(slow))
         return quick
 
-    as_grid = tables.as_grid
-    monkeypatch.setattr(tables, "as_grid", lambda rows: None)
+    as_grid = clips.as_grid
+    monkeypatch.setattr(clips, "as_grid", lambda rows: None)
     return agree
 
 

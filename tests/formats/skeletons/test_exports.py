@@ -65,7 +65,7 @@ def test_bvh_with_a_spare_row_and_an_end_site_on_one_line(write):
 
 
 def test_c3d_with_a_repeated_parameter_and_more_frames_than_it_can_count(write, monkeypatch):
-    monkeypatch.setattr("crispgraph.formats.skeletons.files.c3d_files._LARGEST_COUNT", 6)
+    monkeypatch.setattr("crispgraph.formats.skeletons.files.mocap.c3d_files._LARGEST_COUNT", 6)
     writer, file = c3d.Writer(point_rate=50), io.BytesIO()
     writer.add_frames([(np.c_[pose, np.zeros((2, 2))], np.empty((0, 0))) for pose in POINTS])
     writer.set_point_labels(NAMES)

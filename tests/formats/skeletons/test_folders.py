@@ -8,8 +8,8 @@ import pytest
 from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.finding.benchmarks import benchmark_entries
 from crispgraph.formats.skeletons.finding.folders import folder_entries
+from crispgraph.formats.skeletons.finding.frame_files import series
 from crispgraph.formats.skeletons.finding.name_words import label_from_name
-from crispgraph.formats.skeletons.finding.series import series
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.skeletons.read import read_dataset
 from tests.formats.skeletons.test_tables import wide

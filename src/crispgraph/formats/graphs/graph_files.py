@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.files import read_bytes, read_text, reading_as
+from crispgraph.formats.graphs.edge_tables import EdgeTable, edges_in
 from crispgraph.formats.graphs.matrix_market import read_matrix_market
 from crispgraph.formats.graphs.node_tables import NodeTable, nodes_in
 from crispgraph.formats.graphs.records import table_of
-from crispgraph.formats.graphs.tables import EdgeTable, edges_in
 
 SUFFIXES = (".graphml", ".mtx", ".edgelist")
 _NUMPY_SCALAR = re.compile(r"\bnp\.\w+\(([^()]*)\)")

@@ -6,10 +6,10 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.graphs.data import NodeData
+from crispgraph.formats.graphs.edge_tables import EdgeTable
 from crispgraph.formats.graphs.labels import has_fractions_or_negatives
 from crispgraph.formats.graphs.leaks import columns_holding
 from crispgraph.formats.graphs.node_tables import NodeTable
-from crispgraph.formats.graphs.tables import EdgeTable
 from crispgraph.formats.words import word_key
 from crispgraph.graph.adjacency import from_ends, mirrored
 from crispgraph.graph.features import NamedFeatures, category_of

@@ -6,10 +6,10 @@ from scipy import sparse
 from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
 from crispgraph.formats.files import read_text, reading_as
+from crispgraph.formats.graphs.edge_tables import EdgeTable
 from crispgraph.formats.graphs.node_tables import NodeTable
 from crispgraph.formats.graphs.records import Records
-from crispgraph.formats.graphs.tables import EdgeTable
-from crispgraph.formats.tables.coding import Coded
+from crispgraph.formats.tables.coded_words import Coded
 from crispgraph.formats.tables.table import Table
 
 

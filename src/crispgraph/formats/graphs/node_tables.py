@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.graphs.columns import features_in, word_columns
+from crispgraph.formats.graphs.column_kinds import features_in, word_columns
 from crispgraph.formats.graphs.labels import labels_in
 from crispgraph.formats.graphs.roles import column_for, words_over_numbers
-from crispgraph.formats.graphs.totals import names_total, read_above_totals
+from crispgraph.formats.graphs.total_rows import names_total, read_above_totals
 from crispgraph.formats.tables.columns import (
     filled_columns,
     first_rows,

@@ -9,11 +9,11 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike
 from crispgraph.formats.files import TABLE_SUFFIXES, split_name
 from crispgraph.formats.graphs.data import GraphsData, NodeData
+from crispgraph.formats.graphs.edge_tables import in_edges, read_edges
 from crispgraph.formats.graphs.graph_files import SUFFIXES, read_graph_file
 from crispgraph.formats.graphs.joining import joined
 from crispgraph.formats.graphs.node_tables import read_nodes
 from crispgraph.formats.graphs.planetoid import read_planetoid
-from crispgraph.formats.graphs.tables import in_edges, read_edges
 from crispgraph.formats.graphs.tu import read_tu
 
 _TABLE = "(" + "|".join(map(re.escape, TABLE_SUFFIXES)) + r")(\.gz)?"

@@ -7,7 +7,7 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
-from crispgraph.formats.tables.coding import Coded, coded
+from crispgraph.formats.tables.coded_words import Coded, coded
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.tables.table import Table
 

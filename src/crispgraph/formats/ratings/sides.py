@@ -8,8 +8,8 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.writing import PathLike
-from crispgraph.formats.graphs.tables import read_edges
-from crispgraph.formats.graphs.totals import names_total, read_above_totals
+from crispgraph.formats.graphs.edge_tables import read_edges
+from crispgraph.formats.graphs.total_rows import names_total, read_above_totals
 from crispgraph.formats.ratings.movielens import CODED_CATEGORIES, read_movielens
 from crispgraph.formats.ratings.roles import ROLES
 from crispgraph.formats.tables.columns import (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from crispgraph.core.errors import InputError, raise_together
-from crispgraph.tracking.extra import TrackerMissing
+from crispgraph.tracking.libraries import TrackerMissing
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

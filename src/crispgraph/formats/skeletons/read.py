@@ -15,10 +15,10 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress
 from crispgraph.core.writing import PathLike
-from crispgraph.formats.skeletons.files.entries import read_entries
+from crispgraph.formats.skeletons.files.choosing_readers import read_entries
 from crispgraph.formats.skeletons.finding.entry import Entry
+from crispgraph.formats.skeletons.finding.frame_files import files_of_clip
 from crispgraph.formats.skeletons.finding.listing import Listing
-from crispgraph.formats.skeletons.finding.series import files_of_clip
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.skeletons.normalising.alike import make_alike
 from crispgraph.formats.skeletons.normalising.cutting import numbers_of, spans_of

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from crispgraph.formats.tables.coding import Coded
+from crispgraph.formats.tables.coded_words import Coded
 
 # Importing Arrow takes as long as parsing this many cells without it.
 _cells_before_arrow = 80_000

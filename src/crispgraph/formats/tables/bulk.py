@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow
 import pyarrow.csv
 
-from crispgraph.formats.tables.coding import Coded
+from crispgraph.formats.tables.coded_words import Coded
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.tables.table import Body
 

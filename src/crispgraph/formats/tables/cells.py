@@ -14,7 +14,7 @@ import numpy as np
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.tables.arrow import encode_with_arrow, parse_with_arrow
-from crispgraph.formats.tables.coding import Coded, coded
+from crispgraph.formats.tables.coded_words import Coded, coded
 from crispgraph.formats.tables.numbers import NUMBER_CHARACTERS, to_number
 
 WHITESPACE = " "

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from crispgraph.formats.tables.coding import Coded
+from crispgraph.formats.tables.coded_words import Coded
 from crispgraph.formats.tables.table import Table
 from crispgraph.skeleton.body.layout import name_key
 

@@ -8,7 +8,7 @@ import pyarrow.parquet
 
 from crispgraph.core.errors import InputError
 from crispgraph.formats.files import check_size, reading_as
-from crispgraph.formats.tables.coding import Coded, coded
+from crispgraph.formats.tables.coded_words import Coded, coded
 
 
 def read_names(path: str) -> tuple[str, ...]:

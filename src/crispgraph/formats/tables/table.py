@@ -15,7 +15,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.formats.files import read_text, split_name
 from crispgraph.formats.tables.cells import WHITESPACE, Cells, split_line
-from crispgraph.formats.tables.coding import Coded
+from crispgraph.formats.tables.coded_words import Coded
 from crispgraph.formats.tables.numbers import NUMBER_CHARACTERS, to_number
 
 MAX_TITLE_LINES = 100

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from crispgraph.formats.files import check_size
-from crispgraph.formats.tables.coding import Coded, coded
+from crispgraph.formats.tables.coded_words import Coded, coded
 
 
 def by_frame(

@@ -4,15 +4,15 @@ import re
 from typing import Any
 
 from crispgraph.core.errors import InputError
+from crispgraph.formats.skeletons.finding.class_level import name_within, order_of
 from crispgraph.formats.skeletons.finding.entry import Entry
-from crispgraph.formats.skeletons.finding.levels import name_within, order_of
+from crispgraph.formats.skeletons.finding.frame_files import series
 from crispgraph.formats.skeletons.finding.name_words import (
     SESSION,
     SUBJECT,
     WRAPPER,
     label_from_name,
 )
-from crispgraph.formats.skeletons.finding.series import series
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.skeletons.options import CLASS, CLASS_SUBJECT, SUBJECT_CLASS
 from crispgraph.formats.walking import parts_below

@@ -10,14 +10,14 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.finding.benchmarks import benchmark_entries
 from crispgraph.formats.skeletons.finding.boris import boris_entries, is_boris
+from crispgraph.formats.skeletons.finding.class_level import LevelsInDoubt
 from crispgraph.formats.skeletons.finding.class_numbers import doubt_about_numbers
 from crispgraph.formats.skeletons.finding.companions import labels_beside, without_companions
 from crispgraph.formats.skeletons.finding.entry import Entry
 from crispgraph.formats.skeletons.finding.folders import folder_entries
-from crispgraph.formats.skeletons.finding.levels import LevelsInDoubt
+from crispgraph.formats.skeletons.finding.frame_files import files_of_clip, series
 from crispgraph.formats.skeletons.finding.manifest import manifest_columns, manifest_entries
 from crispgraph.formats.skeletons.finding.name_words import label_from_name
-from crispgraph.formats.skeletons.finding.series import files_of_clip, series
 from crispgraph.formats.skeletons.known_formats import SUFFIXES, TABLES
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.skeletons.options import CLASS

@@ -8,7 +8,7 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.clues.headers import ROLES
 from crispgraph.formats.skeletons.finding.entry import Entry, Mark
-from crispgraph.formats.skeletons.finding.series import files_of_clip
+from crispgraph.formats.skeletons.finding.frame_files import files_of_clip
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.tables.columns import find_roles
 from crispgraph.formats.tables.table import read_table

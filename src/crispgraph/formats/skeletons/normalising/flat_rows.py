@@ -7,7 +7,9 @@ from itertools import takewhile
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.clues.bones import (
+from crispgraph.formats.skeletons.clues.clocks import extra_columns
+from crispgraph.formats.skeletons.clues.confidence import could_be_confidence, ends_in_confidence
+from crispgraph.formats.skeletons.clues.proportions import (
     MEDIAPIPE,
     PACKED,
     RECOGNISABLE,
@@ -15,9 +17,7 @@ from crispgraph.formats.skeletons.clues.bones import (
     recognise,
     sample_frames,
 )
-from crispgraph.formats.skeletons.clues.clocks import extra_columns
-from crispgraph.formats.skeletons.clues.confidence import could_be_confidence, ends_in_confidence
-from crispgraph.formats.skeletons.normalising.extras import check_for_extras
+from crispgraph.formats.skeletons.normalising.extra_numbers import check_for_extras
 from crispgraph.formats.skeletons.options import ReadOptions
 from crispgraph.skeleton.body.layout import Layout
 

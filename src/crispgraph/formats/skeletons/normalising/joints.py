@@ -10,7 +10,9 @@ from itertools import zip_longest
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.clues.bones import (
+from crispgraph.formats.skeletons.clues.clocks import in_seconds
+from crispgraph.formats.skeletons.clues.confidence import could_be_confidence, ends_in_confidence
+from crispgraph.formats.skeletons.clues.proportions import (
     PACKED,
     USUAL_JOINTS,
     USUAL_WIDTHS,
@@ -18,11 +20,9 @@ from crispgraph.formats.skeletons.clues.bones import (
     recognise,
     sample_frames,
 )
-from crispgraph.formats.skeletons.clues.clocks import in_seconds
-from crispgraph.formats.skeletons.clues.confidence import could_be_confidence, ends_in_confidence
 from crispgraph.formats.skeletons.files.raw import MAX_CHANNELS, Raw
 from crispgraph.formats.skeletons.log import spread
-from crispgraph.formats.skeletons.normalising.extras import positions_among_rotations
+from crispgraph.formats.skeletons.normalising.extra_numbers import positions_among_rotations
 from crispgraph.formats.skeletons.normalising.flat_rows import Division, divide
 from crispgraph.formats.skeletons.options import Reading, ReadOptions
 from crispgraph.skeleton.body.layout import Layout

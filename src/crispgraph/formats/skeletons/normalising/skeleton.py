@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.clues.bones import RECOGNISABLE, recognise, sample_frames
 from crispgraph.formats.skeletons.clues.joint_names import FROM_FILE, SIDES, arrange, union
-from crispgraph.formats.skeletons.files.openpose import WITH_HANDS
+from crispgraph.formats.skeletons.clues.proportions import RECOGNISABLE, recognise, sample_frames
+from crispgraph.formats.skeletons.files.nested.openpose import WITH_HANDS
 from crispgraph.formats.skeletons.files.raw import Raw
 from crispgraph.formats.skeletons.log import Log, spread
 from crispgraph.formats.skeletons.options import Reading, ReadOptions, select

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.clues.bones import RECOGNISABLE, recognise, sample_frames
 from crispgraph.formats.skeletons.clues.clocks import are_unrelated
+from crispgraph.formats.skeletons.clues.proportions import RECOGNISABLE, recognise, sample_frames
 from crispgraph.formats.skeletons.files.raw import Raw
 from crispgraph.formats.skeletons.finding.name_words import file_of, label_from_name
 from crispgraph.formats.skeletons.log import Log, spread

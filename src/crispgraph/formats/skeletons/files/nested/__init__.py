@@ -1,0 +1,1 @@
+"""Lists and dicts, from JSON and pickles."""

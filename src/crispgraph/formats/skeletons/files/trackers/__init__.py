@@ -1,0 +1,1 @@
+"""What trackers of videos write, and videos themselves."""
