@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 from crispgraph.skeleton.body.layout import listed
@@ -52,13 +53,11 @@ def cues_line(cues: dict[str, list[Any]]) -> str:
     return "; ".join(uses) or "shape alone; speed, size and place are ignored"
 
 
-def live_title(estimate: dict[str, Any]) -> str:
-    """What a model's estimate of its live quality rests on."""
-    whose = "held-out" if estimate["held_out"] else "training"
-    basis = f"{whose} {estimate['basis']}"
-    if estimate["basis"] == "spliced clips":
-        basis = f"{whose} clips spliced with made-up movement"
-    return f"Live estimate, on {estimate['minutes']:.1f} minutes of {basis}"
+def draw(figure: Any, plot: Path, **options: Any) -> None:
+    from crispgraph.report.saving import save_figure
+
+    save_figure(figure, plot, **options)
+    note(f"Wrote {plot}.")
 
 
 @contextmanager

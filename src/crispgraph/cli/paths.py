@@ -5,25 +5,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from crispgraph.cli.output import note
 from crispgraph.core.errors import InputError
-from crispgraph.core.file_kinds import FileKind
+from crispgraph.core.file_kinds import PICTURE, FileKind
 from crispgraph.core.model_file import ModelFile
-from crispgraph.core.writing import check_writable, has_content
+from crispgraph.core.writing import check_writable
 from crispgraph.loading import model_in
 from crispgraph.training.ranks import is_leader
-
-COMMANDS = {
-    "skeleton": "crispgraph predict",
-    "node classifier": "crispgraph graph",
-    "graph classifier": "crispgraph graph",
-    "node regressor": "crispgraph graph",
-    "graph regressor": "crispgraph graph",
-    "shape matcher": "crispgraph mesh",
-    "shape segmenter": "crispgraph mesh segment",
-    "matrix completer": "crispgraph complete",
-}
-"""The command that uses each kind of model."""
+from crispgraph.workflows.model_facts import COMMANDS
 
 
 def open_model(path: Path, *kinds: str) -> Any:
@@ -36,14 +24,6 @@ def open_model(path: Path, *kinds: str) -> Any:
             f"See `{COMMANDS[kind]} --help`."
         )
     return model_in(file, path)
-
-
-def checkpoint_for(output: Path, given: Path | None) -> Path:
-    """The file of `--checkpoint`, with a note if training will resume from it."""
-    path = given or Path(f"{output}.checkpoint")
-    if has_content(path):
-        note(f"Found the checkpoint {path}.")
-    return path
 
 
 def check_picture(plot: Path | None, suffixes: Sequence[str] = (".png", ".svg", ".pdf")) -> None:
@@ -62,6 +42,8 @@ def check_outputs(
     for path, kind in outputs:
         if path is None:
             continue
+        if kind is PICTURE:
+            check_picture(path)
         if (real := os.path.realpath(path)) in taken:
             raise InputError(
                 f"{path} is named twice, and would be overwritten. Choose another name."

@@ -32,26 +32,32 @@ def show_classes(
         for index, (name, row) in enumerate(zip(names, probabilities, strict=True))
     ]
     flags = [] if unfamiliar is None else ["unfamiliar"]
-    if output:
-        header = [key, "label", "confidence", *flags, *(f"p({label})" for label in classes)]
-        cells = [
-            [row[key], row["label"], f"{row['confidence']:.6f}"]
-            + [int(row[flag]) for flag in flags]
-            + [f"{share:.6f}" for share in row["probabilities"].values()]
-            for row in rows
-        ]
-        write_table(output, CLASSES, header, cells)
-    if as_json or not output:
-        lines = (
-            f"{row[key]}\t{row['label']}\t{row['confidence']:.3f}"
-            + "\tunfamiliar" * row.get("unfamiliar", False)
-            for row in rows
-        )
-        show(rows, lines, as_json)
+    header = [key, "label", "confidence", *flags, *(f"p({label})" for label in classes)]
+    cells = (
+        [row[key], row["label"], f"{row['confidence']:.6f}"]
+        + [int(row[flag]) for flag in flags]
+        + [f"{share:.6f}" for share in row["probabilities"].values()]
+        for row in rows
+    )
+    lines = (
+        f"{row[key]}\t{row['label']}\t{row['confidence']:.3f}"
+        + "\tunfamiliar" * row.get("unfamiliar", False)
+        for row in rows
+    )
+    show_rows(rows, lines, (CLASSES, header, cells), output, as_json)
 
 
-def write_table(
-    path: Path, kind: FileKind, header: Sequence[str], rows: Sequence[Iterable[Any]]
+def show_rows(
+    rows: Iterable[dict[str, Any]],
+    lines: Iterable[str],
+    table: tuple[FileKind, Sequence[str], Iterable[Iterable[Any]]],
+    output: Path | None,
+    as_json: bool,
 ) -> None:
-    write_csv(path, kind, header, rows)
-    note(f"Wrote {len(rows):,} rows to {path}.")
+    """The same rows for JSON, as lines, and as a table's kind, header and cells."""
+    kind, header, cells = table
+    if output:
+        write_csv(output, kind, header, cells := list(cells))
+        note(f"Wrote {len(cells):,} rows to {output}.")
+    if as_json or not output:
+        show(list(rows) if as_json else None, lines, as_json)

@@ -1,6 +1,7 @@
 """The error that every mistake in a user's input raises."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from numbers import Integral
 
 LISTED_PROBLEMS = 50
@@ -8,6 +9,15 @@ LISTED_PROBLEMS = 50
 
 class InputError(ValueError):
     """A mistake in the input. The message names the file, the place and the remedy."""
+
+
+@contextmanager
+def blaming(place: object) -> Iterator[None]:
+    """Start the message of any `InputError` with this place, such as a file."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
 
 
 def check_whole(name: str, value: object, lowest: int) -> None:

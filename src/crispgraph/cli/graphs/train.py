@@ -2,84 +2,69 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import typer
+
+from crispgraph.cli.arguments import (
+    AsJson,
+    Checkpoint,
+    Device,
+    Output,
+    Seed,
+)
+from crispgraph.cli.graphs.arguments import Data, Features, Labels
 from crispgraph.cli.graphs.evaluate import errors_of
-from crispgraph.cli.graphs.reading import read_data
-from crispgraph.cli.output import note, progress_bar, show, stop_unless_leader
+from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import check_outputs
-from crispgraph.core.errors import InputError
-from crispgraph.core.file_kinds import CHECKPOINT, MODEL
-from crispgraph.formats.graphs.data import NodeData
-from crispgraph.graph_learning.graph_classifier import GraphClassifier
-from crispgraph.graph_learning.graph_regressor import GraphRegressor
-from crispgraph.graph_learning.node_classifier import NodeClassifier
-from crispgraph.graph_learning.node_regressor import NodeRegressor
-from crispgraph.training.labels import look_measured
-
-TEST_SCORES = ("tested", "accuracy", "r2", "rmse", "mae")
+from crispgraph.cli.training import checkpoint_for, saved_line, training_on
+from crispgraph.core.file_kinds import (
+    CHECKPOINT,
+    MODEL,
+)
 
 
-def run(
-    path: Path,
-    features: Path | None,
-    labels: Path | None,
-    directed: bool,
-    regress: bool,
-    output: Path,
-    checkpoint: Path,
-    settings: dict[str, Any],
-    as_json: bool,
+def train(
+    data: Data,
+    output: Output,
+    features: Features = None,
+    labels: Labels = None,
+    directed: Annotated[
+        bool, typer.Option("--directed", help="Edges lead from source to target only.")
+    ] = False,
+    architecture: Annotated[
+        str | None,
+        typer.Option(
+            help="auto, linear, features, structure, powers, gcn, chebnet or monet; for nodes also "
+            "graph, degrees and diffusion."
+        ),
+    ] = None,
+    regress: Annotated[
+        bool,
+        typer.Option(
+            "--regress", help="The labels are measurements, even if they look like classes."
+        ),
+    ] = False,
+    seed: Seed = 0,
+    device: Device = "cpu",
+    checkpoint: Checkpoint = None,
+    as_json: AsJson = False,
 ) -> None:
+    """Learn a class or a measurement for nodes or, from a TU folder, for whole graphs."""
+    from crispgraph.workflows.graph_data import read_graph_data
+    from crispgraph.workflows.graph_models import estimator_for, fit_and_test, things_in
+
+    checkpoint = checkpoint_for(output, checkpoint)
     check_outputs((output, MODEL), (checkpoint, CHECKPOINT))
-    data = read_data(path, features, labels, directed, regress)
-    if data.labels is None or all(label is None for label in data.labels):
-        remedy = (
-            "Add NAME_graph_labels.txt" if data.labels is None else "Give a table with --labels"
-        )
-        raise InputError(f"{labels or path} has no labels to learn from. {remedy}.")
-    if not regress and look_measured(data.labels):
-        regress = True
-        note("The labels look like measurements. If each is a class, put a word before it.")
-    try:
-        with progress_bar("Training") as progress:
-            options: dict[str, Any] = {"progress": progress, "checkpoint": checkpoint}
-            if isinstance(data, NodeData):
-                model = (NodeRegressor if regress else NodeClassifier)(**settings)
-                result = _train_on_nodes(model, data, options)
-                # Also if these edges happen to go both ways.
-                model.reading_["directed"] |= directed
-            else:
-                model = (GraphRegressor if regress else GraphClassifier)(**settings)
-                model.fit(data.graphs, data.features, data.labels, baselines=True, **options)
-                result = {"taught": len(data.graphs)}
-    except InputError as error:
-        raise InputError(f"Cannot train on {path}: {error}") from error
-    stop_unless_leader()
+    found = read_graph_data(data, features, labels, directed, regress, note)
+    settings = {"random_state": seed, "device": device}
+    settings |= {"architecture": architecture} if architecture else {}
+    model = estimator_for(found, regress, labels or data, note, **settings)
+    with training_on(data) as progress:
+        result = fit_and_test(model, found, directed, progress=progress, checkpoint=checkpoint)
     model.save(output)
-
-    result |= {
-        "model": str(output),
-        "kind": model.KIND,
-        "architecture": model.architecture_,
-        **({} if regress else {"classes": model.classes_.tolist()}),
-        "weights": model.n_weights_,
-        "validation_r2" if regress else "validation_accuracy": model.validation_score_,
-        "baselines": model.baselines_,
-    }
-    things = "nodes" if isinstance(data, NodeData) else "graphs"
-    show(result, _lines(result, model.validation_score_, things, output), as_json)
-
-
-def _train_on_nodes(model: Any, data: NodeData, options: dict[str, Any]) -> dict[str, Any]:
-    validation, known = data.labelled("validation"), data.labels_of("train", "validation")
-    held_out = validation if len(validation) else None
-    model.fit(data.graph, data.features, known, held_out, baselines=True, **options)
-    result: dict[str, Any] = {"taught": len(data.labelled("train"))}
-    if len(data.labelled("test")):
-        scores = model.evaluate(data.graph, data.features, data.labels_of("test"))
-        result |= {key: scores[key] for key in TEST_SCORES if key in scores}
-    return result
+    lines = _lines(result, model.validation_score_, things_in(found), output)
+    show({"model": str(output)} | result, lines, as_json)
 
 
 def _lines(result: dict[str, Any], score: float | None, things: str, output: Path) -> Iterator[str]:
@@ -102,9 +87,9 @@ def _lines(result: dict[str, Any], score: float | None, things: str, output: Pat
         yield f"Test: {result['accuracy']:.1%} of {result['tested']:,} {things} right."
     if "r2" in result:
         yield f"Test, on {result['tested']:,} {things}: {errors_of(result)}."
-    yield (
-        f"Saved {output}: {result['architecture']}, "
-        f"{f'{len(classes)} classes' if classes else 'a measurement'} from "
-        f"{result['taught']:,} labelled {things}, {result['weights']:,} weights, "
-        f"{output.stat().st_size / 1000:,.0f} kB."
+    learned = f"{len(classes)} classes" if classes else "a measurement"
+    yield saved_line(
+        output,
+        f"{result['architecture']}, {learned} from {result['taught']:,} labelled {things}, "
+        f"{result['weights']:,} weights",
     )

@@ -1,66 +1,53 @@
 """`crispgraph mesh evaluate`."""
 
-import warnings
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import numpy as np
+import typer
 
-from crispgraph.cli.meshes.reading import read_folder
+from crispgraph.cli.arguments import AsJson, Report
+from crispgraph.cli.meshes.arguments import FOLDER, Refine, after_a_model
 from crispgraph.cli.output import note, progress_bar, show
 from crispgraph.cli.paths import check_outputs, open_model
-from crispgraph.core.errors import InputError
-from crispgraph.core.file_kinds import REPORT
-from crispgraph.formats.meshes.folders import MeshData
-from crispgraph.shapes.copies import to_score, unfairness
-from crispgraph.shapes.evaluation import evaluate_pairs, summary_of
+from crispgraph.core.file_kinds import (
+    REPORT,
+)
 
 
-def run(
-    model: Path | None, path: Path, refine: bool | None, report: Path | None, as_json: bool
+def evaluate(
+    paths: Annotated[list[Path], typer.Argument(metavar="[MODEL] DATA", help=FOLDER)],
+    refine: Refine = None,
+    report: Report = None,
+    as_json: AsJson = False,
 ) -> None:
+    """Match pairs of labelled meshes and measure the errors, or score a model of parts."""
+    from crispgraph.workflows.mesh_files import read_surfaces
+
+    model_path, (data,) = after_a_model(paths, "DATA")
     check_outputs((report, REPORT))
-    trained = open_model(model, "shape matcher", "shape segmenter") if model else None
-    title = f"{model.name if model else 'No training'} on {path}"
-    result = score(read_folder(path), trained, refine, report, title)
+    model = model_path and open_model(model_path, "shape matcher", "shape segmenter")
+    with progress_bar("Reading") as progress:
+        tested = read_surfaces(data, progress)
+    title = f"{model_path.name if model_path else 'No training'} on {data}"
+    result = scores_of(model, tested, refine, report, title)
     show(result, [score_line(result)], as_json)
 
 
-def score(
-    data: MeshData, model: Any, refine: bool | None, report: Path | None, title: str
+def scores_of(
+    model: Any, data: Any, refine: bool | None, report: Path | None, title: str
 ) -> dict[str, Any]:
-    """`model` is a segmenter, a matcher or None."""
-    if model and model.KIND == "shape segmenter":
-        check_no_report(report)
-        # `score_line` says it if the test is unfair.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            return model.evaluate(data.meshes, data.labels)
-    if data.has_names:
-        raise InputError(
-            f"The labels of {data.sources[0]} name parts, and scoring a map needs template "
-            "indices. Give those, or a model that was trained on parts."
-        )
-    copies = model.trained_on(data.meshes) if model else np.zeros(len(data.meshes), bool)
-    kept, counts = to_score(copies)
-    meshes, labels = [data.meshes[n] for n in kept], [data.labels[n] for n in kept]
+    from crispgraph.workflows.mesh_models import score
+
     with progress_bar("Matching") as progress:
-        describe = model.describe if model else None
-        results = evaluate_pairs(meshes, labels, describe, refine, progress)
+        result = score(model, data, refine, report, title, progress)
     if report:
-        from crispgraph.report.shapes import write_report
-
-        title += f". {unfair}" if (unfair := unfairness(counts)) else ""
-        write_report(report, title, meshes, labels, [data.sources[n] for n in kept], results)
         note(f"Wrote {report}.")
-    return summary_of(results) | counts
-
-
-def check_no_report(report: Path | None) -> None:
-    if report:
-        raise InputError("A report shows maps, not parts. Draw those with `mesh segment --plot`.")
+    return result
 
 
 def score_line(scores: dict[str, Any]) -> str:
+    from crispgraph.shapes.copies import unfairness
+
     if "parts" in scores:
         worst = min(scores["parts"], key=scores["parts"].get)
         line = (

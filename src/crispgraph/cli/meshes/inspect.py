@@ -1,12 +1,8 @@
 """`crispgraph mesh inspect`."""
 
-from pathlib import Path
-
-import numpy as np
-
+from crispgraph.cli.arguments import AsJson
+from crispgraph.cli.meshes.arguments import MeshFile
 from crispgraph.cli.output import note, show
-from crispgraph.core.errors import InputError
-from crispgraph.formats.meshes.files import read_mesh
 
 HANDLING = {
     "repeated points": "each gets the results of the first at its place",
@@ -25,20 +21,18 @@ HANDLING = {
 }
 
 
-def run(path: Path, as_json: bool) -> None:
-    mesh = read_mesh(path)
-    try:
-        area = mesh.area
-    except InputError as error:
-        area = 0.0
-        note(f"{path}: {error}")
-    defects, size = mesh.defects(), np.ptp(mesh.vertices, axis=0).tolist()
-    result = {"vertices": mesh.n_vertices, "faces": len(mesh.faces), "area": area, "size": size}
-    faces = f"{len(mesh.faces):,} triangles" if len(mesh.faces) else "no faces (a point cloud)"
+def inspect(mesh: MeshFile, as_json: AsJson = False) -> None:
+    """Describe a mesh, name its defects, and say how each is handled."""
+    from crispgraph.formats.meshes.files import read_mesh
+    from crispgraph.workflows.mesh_files import describe_mesh
+
+    result = describe_mesh(read_mesh(mesh), lambda text: note(f"{mesh}: {text}"))
+    defects = result["defects"]
+    faces = f"{result['faces']:,} triangles" if result["faces"] else "no faces (a point cloud)"
     lines = [
-        f"{path}: {mesh.n_vertices:,} vertices, {faces}.",
-        f"Size {' × '.join(f'{side:.4g}' for side in size)}; area {area:.4g}.",
+        f"{mesh}: {result['vertices']:,} vertices, {faces}.",
+        f"Size {' × '.join(f'{side:.4g}' for side in result['size'])}; area {result['area']:.4g}.",
         "Defects:" if defects else "No defects.",
         *(f"  {name}: {count:,} ({HANDLING[name]})" for name, count in defects.items()),
     ]
-    show(result | {"defects": defects}, lines, as_json)
+    show(result, lines, as_json)

@@ -1,26 +1,37 @@
 """`crispgraph mesh spectrum`."""
 
-from pathlib import Path
+from typing import Annotated
 
-from crispgraph.cli.meshes.reading import read_surface
-from crispgraph.cli.output import note, show
-from crispgraph.cli.paths import check_outputs, check_picture
-from crispgraph.core.file_kinds import PICTURE
+import typer
+
+from crispgraph.cli.arguments import AsJson, Plot
+from crispgraph.cli.meshes.arguments import MeshFile
+from crispgraph.cli.output import draw, note, show
+from crispgraph.cli.paths import check_outputs
+from crispgraph.core.file_kinds import (
+    PICTURE,
+)
 
 
-def run(path: Path, k: int, plot: Path | None, as_json: bool) -> None:
-    check_picture(plot)
+def spectrum(
+    mesh: MeshFile,
+    k: Annotated[int, typer.Option("-k", min=1, help="How many.")] = 16,
+    plot: Plot = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the lowest Laplace–Beltrami eigenvalues, and draw them with their eigenfunctions."""
+    from crispgraph.workflows.mesh_files import read_surface
+
     check_outputs((plot, PICTURE))
-    mesh = read_surface(path)
-    eigenvalues = mesh.spectrum_up_to(k).eigenvalues
-    note(f"{mesh.n_vertices:,} vertices, {len(mesh.faces):,} faces.")
+    surface = read_surface(mesh)
+    eigenvalues = surface.spectrum_up_to(k).eigenvalues
+    note(f"{surface.n_vertices:,} vertices, {len(surface.faces):,} faces.")
     if (eigenvalues[1:] == 0).any():
         note("Each separate part of the mesh has an eigenvalue 0.")
     if plot:
         from crispgraph.report.meshes import spectrum_figure
-        from crispgraph.report.saving import save_figure
 
-        save_figure(spectrum_figure(mesh, len(eigenvalues)), plot)
-        note(f"Wrote {plot}.")
-    result = {"vertices": mesh.n_vertices, "area": mesh.area, "eigenvalues": eigenvalues.tolist()}
-    show(result, (f"{value:.8g}" for value in eigenvalues), as_json)
+        draw(spectrum_figure(surface, len(eigenvalues)), plot)
+    result = {"vertices": surface.n_vertices, "area": surface.area}
+    lines = (f"{value:.8g}" for value in eigenvalues)
+    show(result | {"eigenvalues": eigenvalues.tolist()}, lines, as_json)

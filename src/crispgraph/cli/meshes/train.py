@@ -1,72 +1,95 @@
 """`crispgraph mesh train`."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from crispgraph.cli.meshes.evaluate import check_no_report, score, score_line
-from crispgraph.cli.meshes.reading import read_folder
-from crispgraph.cli.output import progress_bar, show, stop_unless_leader
+import typer
+
+from crispgraph.cli.arguments import (
+    AsJson,
+    Checkpoint,
+    Device,
+    Output,
+    Report,
+    Seed,
+)
+from crispgraph.cli.meshes.arguments import FOLDER
+from crispgraph.cli.meshes.evaluate import score_line, scores_of
+from crispgraph.cli.output import progress_bar, show
 from crispgraph.cli.paths import check_outputs
+from crispgraph.cli.training import checkpoint_for, saved_line, training_on
 from crispgraph.core.errors import InputError
-from crispgraph.core.file_kinds import CHECKPOINT, MODEL, REPORT
+from crispgraph.core.file_kinds import (
+    CHECKPOINT,
+    MODEL,
+    REPORT,
+)
 
 
-def run(
-    path: Path,
-    output: Path,
-    test: Path | None,
-    report: Path | None,
-    checkpoint: Path,
-    parts: bool,
-    settings: dict[str, Any],
-    as_json: bool,
+def train(
+    data: Annotated[Path, typer.Argument(metavar="DATA", help=FOLDER)],
+    output: Output,
+    test: Annotated[
+        Path | None, typer.Option(metavar="DATA", help="Other meshes, on which to score the model.")
+    ] = None,
+    parts: Annotated[
+        bool, typer.Option("--parts", help="The labels are parts, though they are numbers.")
+    ] = False,
+    architecture: Annotated[
+        str,
+        typer.Option(
+            help="diffusion for any triangulation; monet or geodesic for exact matches on meshes "
+            "that all share one."
+        ),
+    ] = "diffusion",
+    objective: Annotated[str, typer.Option(help="labelling or siamese.")] = "labelling",
+    steps: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help="How many steps to train.", show_default="by the number of meshes"
+        ),
+    ] = None,
+    report: Report = None,
+    seed: Seed = 0,
+    device: Device = "cpu",
+    checkpoint: Checkpoint = None,
+    as_json: AsJson = False,
 ) -> None:
+    """Learn to match meshes, or to name their parts, from labelled ones."""
+    from crispgraph.workflows.mesh_files import read_surfaces
+    from crispgraph.workflows.mesh_models import check_no_report, describe_trained, estimator_for
+
+    checkpoint = checkpoint_for(output, checkpoint)
     if report and not test:
         raise InputError("A report needs meshes that were not trained on. Give them with --test.")
     check_outputs((output, MODEL), (report, REPORT), (checkpoint, CHECKPOINT))
-    data, tested = read_folder(path), test and read_folder(test)
-    if parts := parts or data.has_names:
+    with progress_bar("Reading") as progress:
+        taught, tested = read_surfaces(data, progress), test and read_surfaces(test, progress)
+    if parts := parts or taught.has_names:
         check_no_report(report)
     elif tested and len(tested.meshes) < 2:
         raise InputError(f"{test} has one mesh, and a score needs a pair. Add another.")
 
-    model = _blank_model(parts, settings)
-    try:
-        with progress_bar("Training") as progress:
-            model.fit(data.meshes, data.labels, progress=progress, checkpoint=checkpoint)
-    except InputError as error:
-        raise InputError(f"Cannot train on {path}: {error}") from error
-    stop_unless_leader()
+    settings = {"steps": steps, "random_state": seed, "device": device}
+    model = estimator_for(parts, architecture, objective, **settings)
+    with training_on(data) as progress:
+        model.fit(taught.meshes, taught.labels, progress=progress, checkpoint=checkpoint)
     model.save(output)
 
-    result: dict[str, Any] = {
-        "model": str(output),
-        "kind": model.KIND,
-        "meshes": len(data.meshes),
-        "weights": model.n_weights_,
-    }
-    if parts:
-        result["parts"], learned = model.classes_.tolist(), f"{len(model.classes_):,} parts"
-    else:
-        result |= {"architecture": model.architecture, "objective": model.objective}
-        result["template_vertices"] = len(model.classes_)
-        learned = f"{model.architecture}, {len(model.classes_):,} template vertices"
-    lines = [
-        f"Saved {output}: {learned} from {len(data.meshes):,} meshes, {model.n_weights_:,} "
-        f"weights, {output.stat().st_size / 1000:,.0f} kB."
-    ]
+    result = {"model": str(output)} | describe_trained(model, taught)
     if tested:
-        result["test"] = score(tested, model, None, report, f"{output.name} on {test}")
-        lines.insert(0, f"Test: {score_line(result['test'])}")
-    show(result, lines, as_json)
+        result["test"] = scores_of(model, tested, None, report, f"{output.name} on {test}")
+    show(result, _lines(result, output), as_json)
 
 
-def _blank_model(parts: bool, settings: dict[str, Any]) -> Any:
-    from crispgraph.shapes.matcher import ShapeMatcher
-    from crispgraph.shapes.segmenter import ShapeSegmenter
-
-    if not parts:
-        return ShapeMatcher(**settings)
-    if (settings["architecture"], settings["objective"]) != ("diffusion", "labelling"):
-        raise InputError("--architecture and --objective are for matching. Leave them out.")
-    return ShapeSegmenter(settings["steps"], settings["random_state"], settings["device"])
+def _lines(result: dict[str, Any], output: Path) -> Iterator[str]:
+    if "test" in result:
+        yield f"Test: {score_line(result['test'])}"
+    if "parts" in result:
+        learned = f"{len(result['parts']):,} parts"
+    else:
+        learned = f"{result['architecture']}, {result['template_vertices']:,} template vertices"
+    yield saved_line(
+        output, f"{learned} from {result['meshes']:,} meshes, {result['weights']:,} weights"
+    )

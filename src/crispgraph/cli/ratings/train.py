@@ -1,103 +1,96 @@
 """`crispgraph complete train`."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from numba.core.event import Listener, install_listener
+import typer
 
-from crispgraph.cli.output import note, progress_bar, show, stop_unless_leader
+from crispgraph.cli.arguments import (
+    AsJson,
+    Output,
+    Seed,
+)
+from crispgraph.cli.output import note, show, stop_unless_leader
 from crispgraph.cli.paths import check_outputs
-from crispgraph.cli.ratings.use import lists_line, read_noting, score_lines, scores_of
-from crispgraph.completion.completer import MatrixCompleter
-from crispgraph.core.errors import InputError
-from crispgraph.core.file_kinds import MODEL
-from crispgraph.formats.ratings.reading import read_ratings
-from crispgraph.formats.ratings.sides import read_side_features, read_side_graph
+from crispgraph.cli.ratings.arguments import Ratings
+from crispgraph.cli.ratings.evaluate import lists_line, score_lines
+from crispgraph.cli.training import saved_line, training_on
+from crispgraph.core.file_kinds import (
+    MODEL,
+)
+from crispgraph.workflows.notes import passed_to
+
+Edges = Annotated[
+    Path | None, typer.Option(metavar="EDGES", help="Two ids and perhaps a weight in each row.")
+]
+Features = Annotated[
+    Path | None,
+    typer.Option(metavar="TABLE", help="An id and its numbers or categories in each row."),
+]
 
 
-class _CompilingNote(Listener):
-    is_told = False
-
-    def on_start(self, event: Any) -> None:
-        if not self.is_told:
-            note("Compiling for this machine, which takes a few seconds the first time.")
-        self.is_told = True
-
-    def on_end(self, event: Any) -> None:
-        pass
-
-
-def run(
-    path: Path,
-    sides: dict[str, Path],
-    test: Path | None,
-    output: Path,
-    settings: dict[str, Any],
-    as_json: bool,
+def train(
+    ratings: Ratings,
+    output: Output,
+    user_graph: Edges = None,
+    item_graph: Edges = None,
+    user_features: Features = None,
+    item_features: Features = None,
+    test: Annotated[
+        Path | None, typer.Option(metavar="RATINGS", help="Ratings to score and never train on.")
+    ] = None,
+    rank: Annotated[int, typer.Option(min=0, help="Factors for each user and item.")] = 15,
+    sweeps: Annotated[
+        int | None, typer.Option(min=1, help="Fewer are quicker; by default 80 to 300, by size.")
+    ] = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
 ) -> None:
-    """`sides` has a file for each argument of `fit` that is given."""
+    """Learn from ratings or clicks. Each graph is used only as far as it helps on held-out ones."""
+    from crispgraph.cli.ratings.compiling import noting_compilation
+    from crispgraph.completion.completer import MatrixCompleter
+    from crispgraph.formats.ratings.reading import read_ratings
+    from crispgraph.workflows.ratings import describe_trained, read_sides, score
+
     stop_unless_leader()  # The sampler shares no work.
     check_outputs((output, MODEL))
-    ratings = read_noting(read_ratings, path)
-    tested = read_noting(read_ratings, test) if test else None
-    given: dict[str, Any] = {
-        name: read_noting(
-            read_side_graph if name.endswith("graph") else read_side_features,
-            side,
-            set(ratings.rows if name.startswith("row") else ratings.columns),
-        )
-        for name, side in sides.items()
-    }
-    try:
-        with (
-            install_listener("numba:compile", _CompilingNote()),
-            progress_bar("Training") as progress,
-        ):
-            model = MatrixCompleter(**settings).fit(ratings, **given, progress=progress)
-    except InputError as error:
-        raise InputError(f"Cannot train on {path}: {error}") from error
+    with passed_to(note) as notes:
+        taught, tested = read_ratings(ratings, notes), test and read_ratings(test, notes)
+    given = {"row_graph": user_graph, "column_graph": item_graph}
+    given |= {"row_features": user_features, "column_features": item_features}
+    files = {name: path for name, path in given.items() if path}
+    sides = read_sides(taught, files, note)
+    with noting_compilation(), training_on(ratings) as progress:
+        model = MatrixCompleter(rank=rank, sweeps=sweeps, random_state=seed)
+        model.fit(taught, **sides, progress=progress)
     model.save(output)
 
-    pairs, of_clicks = len(model.fitted_.rated), model.fitted_.is_of_clicks
-    if of_clicks:
-        note(f"{path}: no ratings differ, so each row counts as a click, and the model only ranks.")
-    if repeats := len(ratings.values) - pairs:
-        rule = "counts once" if of_clicks else "has its mean rating"
-        note(f"{path}: {repeats:,} rows repeat a user and item. Each pair {rule}.")
-    result: dict[str, Any] = {
-        "model": str(output),
-        "kind": model.KIND,
-        "users": len(model.rows_),
-        "items": len(model.columns_),
-        "ratings": pairs,
-        "weights": model.n_weights_,
-        "strengths": _renamed(model.strengths_),
-        "signals": _renamed(model.signals_),
-        "validation": model.validation_,
-    }
-    lines = _validation_lines(model) or ["No estimate: too few ratings to hold any out."]
+    result = {"model": str(output)} | describe_trained(model, taught, ratings, note)
+    if tested:
+        result["test"] = score(model, tested, note)
+    show(result, _lines(result, model, files, output), as_json)
+
+
+def _lines(
+    result: dict[str, Any], model: Any, files: dict[str, Path], output: Path
+) -> Iterator[str]:
+    of_clicks = model.fitted_.is_of_clicks
+    yield from _validation_lines(model) or ["No estimate: too few ratings to hold any out."]
     for name, strength in model.strengths_.items():
         use = f"strength {strength:g}" if strength else "no clear gain for ids that have ratings"
         in_ratings = "" if of_clicks else f"; in predicting ratings, {use}"
-        lines.append(f"{sides[name]}: {model.signals_[name]:.0%} of the ranking{in_ratings}.")
-    if tested:
-        result["test"] = scores_of(model, tested)
-        lines += score_lines(result["test"])
-    lines.append(
-        f"Saved {output}: {result['users']:,} users and {result['items']:,} items from "
-        f"{pairs:,} {'clicks' if of_clicks else 'ratings'}, {output.stat().st_size / 1000:,.0f} kB."
+        yield f"{files[name]}: {model.signals_[name]:.0%} of the ranking{in_ratings}."
+    if "test" in result:
+        yield from score_lines(result["test"])
+    yield saved_line(
+        output,
+        f"{result['users']:,} users and {result['items']:,} items from {result['ratings']:,} "
+        + ("clicks" if of_clicks else "ratings"),
     )
-    show(result, lines, as_json)
 
 
-def _renamed(values: dict[str, float]) -> dict[str, float]:
-    return {
-        name.replace("row_", "user_").replace("column_", "item_"): value
-        for name, value in values.items()
-    }
-
-
-def _validation_lines(model: MatrixCompleter) -> list[str]:
+def _validation_lines(model: Any) -> list[str]:
     scores, lines = model.validation_ or {}, []
     if scores.get("users"):
         whose = "each user's latest" if scores["held_out"] == "latest" else "a random share"

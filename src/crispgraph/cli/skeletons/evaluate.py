@@ -8,15 +8,11 @@ import typer
 from crispgraph.cli.arguments import AsJson, Model, Report, Split
 from crispgraph.cli.output import live_line, note, score_line, show
 from crispgraph.cli.paths import check_outputs, open_model
-from crispgraph.cli.skeletons.reading import Data, read_for, with_read_options
-from crispgraph.core.errors import InputError
+from crispgraph.cli.skeletons.reading import Data, read_noting, with_read_options
 from crispgraph.core.file_kinds import REPORT, SCORED_CLIPS
 from crispgraph.formats.skeletons.read import read_dataset
-from crispgraph.skeleton.body.layout import listed
-from crispgraph.skeleton.data.copies import without_copies
 from crispgraph.skeleton.recognizer import Recognizer
-from crispgraph.skeleton.scoring.evaluation import Evaluation
-from crispgraph.skeleton.scoring.trial import LOWEST_THRESHOLD
+from crispgraph.workflows.skeleton_scoring import Scores
 
 WEAKEST_CLASSES = 5
 
@@ -37,55 +33,15 @@ def evaluate(
     """Score a model on labelled clips; on whole recordings, score `stream` and `segment` too."""
     check_outputs((report, REPORT), (predictions, SCORED_CLIPS), inputs=[data])
     model: Recognizer = open_model(model_path, "skeleton").with_reading(**reading)
-    dataset = read_for(model, read_dataset, data, reading)
-    note(*dataset.notes)
-    if split is None and "test" in (dataset.splits or ()):
-        split = "test"
-        note(f"Scoring the test split of {data}. Add --split all for every clip.")
-    copies = 0
-    if split not in (None, "all"):
-        training, dataset = dataset.part("train", "validation"), dataset.part(split)
-        if not dataset.clips:
-            raise InputError(f"{data} has no clips in the split {split!r}. Try --split all.")
-        if split == "test":
-            dataset, copies = without_copies(dataset, training)
-    if copies and not dataset.clips:
-        raise InputError(
-            f"All {copies} test clips of {data} are copies of its training clips, so a score would "
-            "say nothing. Give other recordings, or add --split all."
-        )
-
-    is_taught = model.trained_on(dataset.clips)
-    if split in (None, "test") and is_taught.any() and not is_taught.all():
-        dataset, copies = dataset.select((~is_taught).nonzero()[0]), copies + int(is_taught.sum())
-        is_taught = is_taught[~is_taught]
-
-    evaluation = Evaluation.of(model, dataset)
-    if unknown := evaluation.unknown_labels:
-        note(f"The model was not taught {listed(unknown)}: those clips count as mistakes.")
-    result = evaluation.summary()
-    result |= {"test_copies": copies, "trained_on": int(is_taught.sum())}
-    recordings, trial = dataset.recordings_of(split), None
-    if recordings:
-        if not model.profile.frame_rate and any(one.times is None for one in recordings):
-            note(
-                "The recordings hold no times, so 30 frames a second is assumed. Set it with --fps."
-            )
-        trial = model.replay(recordings)
-        result |= {"events": trial.scores()} | model.segment_scores(recordings)
-    elif dataset.untrimmed:
-        note("No event scores: every recording holds clips of several splits.")
+    scores = Scores(model, read_noting(model, read_dataset, data), split, data, note)
+    result = scores.summary()
     if predictions:
         from crispgraph.report.predictions import write_predictions
 
-        write_predictions(predictions, evaluation)
+        write_predictions(predictions, scores.evaluation)
         note(f"Wrote {predictions}.")
     if report:
-        from crispgraph.report.skeleton import write_report
-
-        scored = (f"Scores on {data.name or data}", evaluation)
-        live = ("Live events", trial, model.replay(recordings, LOWEST_THRESHOLD)) if trial else None
-        write_report(report, model_path.name, model, dataset, scored, live)
+        scores.write_report(report, model_path.name, f"Scores on {data.name or data}")
         note(f"Wrote {report}.")
     show(result, _lines(result), as_json)
 

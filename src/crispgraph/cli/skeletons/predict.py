@@ -10,7 +10,7 @@ from crispgraph.cli.arguments import AsJson, Model, Table
 from crispgraph.cli.output import note
 from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.cli.rows import show_classes
-from crispgraph.cli.skeletons.reading import read_for, with_read_options
+from crispgraph.cli.skeletons.reading import read_noting, with_read_options
 from crispgraph.core.file_kinds import CLASSES
 from crispgraph.formats.skeletons.read import read_unlabelled
 from crispgraph.skeleton.body.layout import listed
@@ -32,8 +32,7 @@ def predict(
     """
     check_outputs((output, CLASSES), inputs=paths)
     model: Recognizer = open_model(model_path, "skeleton").with_reading(**reading)
-    data = read_for(model, read_unlabelled, paths, reading)
-    note(*data.notes)
+    data = read_noting(model, read_unlabelled, paths)
     probabilities = model.predict_proba(data.clips, data.sources)
     classes, unfamiliar = model.classes_.tolist(), model.is_unfamiliar(data.clips, data.sources)
     show_classes("path", data.sources, classes, probabilities, output, as_json, unfamiliar)

@@ -4,19 +4,16 @@ import functools
 import inspect
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import typer
 
-from crispgraph.cli.output import progress_bar
-from crispgraph.formats.skeletons.options import Expectation, ReadOptions
-from crispgraph.formats.skeletons.read import read_dataset
-from crispgraph.skeleton.body.layout import Layout
+from crispgraph.cli.output import note, progress_bar
+from crispgraph.formats.skeletons.options import ReadOptions
 from crispgraph.skeleton.body.layouts import BUILT_IN
 from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.recognizer import Recognizer
-
-Read = TypeVar("Read")
+from crispgraph.workflows.skeleton_reading import read_for
 
 Data = Annotated[
     Path,
@@ -87,19 +84,12 @@ def _parameter(name: str, kind: type, text: str) -> inspect.Parameter:
     )
 
 
-def read_for(
-    model: Recognizer, reader: Callable[..., Read], paths: Any, reading: dict[str, Any]
-) -> Read:
-    """Read with the options that the model was trained with, unless the user gave others."""
-    expect = Expectation(model.layout, model.dimensions)
+def read_noting(
+    model: Recognizer | None, reader: Callable[..., Dataset], paths: Any, **options: Any
+) -> Dataset:
+    """With a progress bar, and printing the notes; for a model, as its training files were read."""
+    read = functools.partial(read_for, model, reader) if model else reader
     with progress_bar("Reading") as progress:
-        return reader(paths, expect=expect, progress=progress, **model.reading | reading)
-
-
-def read_test(path: Path, training: Dataset, reading: dict[str, Any]) -> Dataset:
-    """The clips of `--test`, read like the training clips; only its test split if it has one."""
-    joints, dimensions = training.clips[0].shape[1:]
-    expect = Expectation(training.layout or Layout.numbered(joints), dimensions)
-    with progress_bar("Reading") as progress:
-        test = read_dataset(path, expect=expect, progress=progress, **reading | training.reading)
-    return test.part("test") if "test" in (test.splits or ()) else test
+        data = read(paths, progress=progress, **options)
+    note(*data.notes)
+    return data

@@ -8,14 +8,15 @@ import typer
 
 from crispgraph.cli.arguments import AsJson, Model, Plot
 from crispgraph.cli.output import note, progress_bar, show
-from crispgraph.cli.paths import check_outputs, check_picture, open_model
+from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.cli.skeletons.live_options import Background, Threshold, classes_named
-from crispgraph.cli.skeletons.reading import read_for, with_read_options
+from crispgraph.cli.skeletons.reading import read_noting, with_read_options
 from crispgraph.core.file_kinds import MANIFEST, PICTURE
 from crispgraph.formats.skeletons.read import read_unlabelled
 from crispgraph.report.bouts import MOST_DRAWN, ethogram, write_bouts
 from crispgraph.skeleton.recognizer import Recognizer
 from crispgraph.skeleton.segmenting.segmentation import Segmentation
+from crispgraph.workflows.skeleton_recordings import segment_each
 
 
 @with_read_options
@@ -36,19 +37,12 @@ def segment(
     reading: dict[str, Any],
 ) -> None:
     """Label every frame of whole recordings. Prints each class's bouts, total and mean time."""
-    check_picture(plot)
     check_outputs((output, MANIFEST), (plot, PICTURE), inputs=paths)
     model: Recognizer = open_model(model_path, "skeleton").with_reading(**reading)
-    data = read_for(model, read_unlabelled, paths, {"whole": True})
-    note(*data.notes)
-    if not (data.times or model.profile.frame_rate):
-        note("The recordings hold no times, so 30 frames a second is assumed. Set it with --fps.")
-    found, silent = [], classes_named(model, background)
+    data = read_noting(model, read_unlabelled, paths, whole=True)
+    silent = classes_named(model, background)
     with progress_bar("Segmenting") as progress:
-        for number, (clip, source) in enumerate(zip(data.clips, data.sources, strict=True)):
-            times = data.times[number] if data.times else None
-            found.append(model.segment(clip, times, threshold, silent, source))
-            progress(number + 1, len(data.clips))
+        found = segment_each(model, data, threshold, silent, progress, note)
     if output:
         write_bouts(output, data, found)
         note(f"Wrote {sum(len(one.spans) for one in found):,} bouts to {output}.")

@@ -3,29 +3,24 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import asdict
-from itertools import repeat
 from pathlib import Path
-from typing import Annotated, Any, BinaryIO
+from typing import Annotated, Any
 
-import numpy as np
 import typer
 
 from crispgraph.cli.arguments import AsJson, Model
 from crispgraph.cli.output import note
 from crispgraph.cli.paths import open_model
 from crispgraph.cli.skeletons.live_options import Background, Threshold, classes_named
-from crispgraph.cli.skeletons.reading import read_for, with_read_options
-from crispgraph.core.errors import InputError
-from crispgraph.formats.skeletons.options import Expectation
+from crispgraph.cli.skeletons.reading import read_noting, with_read_options
 from crispgraph.formats.skeletons.read import read_unlabelled
 from crispgraph.report.recordings import SavingStream
 from crispgraph.skeleton.live.stream import Current, Event
 from crispgraph.skeleton.recognizer import Recognizer
-
-Push = Callable[[Any, float | None, Hashable], None]
+from crispgraph.workflows.skeleton_feeding import Push, feed_lines, feed_recordings
 
 
 @with_read_options
@@ -92,18 +87,12 @@ def stream(
 
 def _feed(model: Recognizer, push: Push, source: Path) -> None:
     if str(source) == "-":
-        _feed_lines(model, push, sys.stdin.buffer, "standard input")
+        feed_lines(push, model, sys.stdin.buffer, "standard input", note)
     elif source.suffix.lower() in (".jsonl", ".ndjson") and source.exists():
         with source.open("rb") as lines:
-            _feed_lines(model, push, lines, str(source))
+            feed_lines(push, model, lines, str(source), note)
     else:
-        data = read_for(model, read_unlabelled, source, {"whole": True})
-        note(*data.notes)
-        for index, frames in enumerate(data.clips):
-            track = data.sources[index] if len(data.clips) > 1 else None
-            times = np.maximum.accumulate(data.times[index]) if data.times else repeat(None)
-            for frame, time in zip(np.asarray(frames), times, strict=False):
-                push(frame, time, track)
+        feed_recordings(push, read_noting(model, read_unlabelled, source, whole=True))
 
 
 def _feed_camera(model: Recognizer, push: Push, source: Path) -> None:
@@ -113,27 +102,6 @@ def _feed_camera(model: Recognizer, push: Push, source: Path) -> None:
     with suppress(KeyboardInterrupt):
         for frame, time in frames_for(model, 0 if str(source) == "-" else source):
             push(frame, time, None)
-
-
-def _feed_lines(model: Recognizer, push: Push, file: BinaryIO, name: str) -> None:
-    from crispgraph.formats.skeletons.lines.frames import read_frame_lines
-
-    skipped = taken = False
-
-    def skip(number: int, error: InputError) -> None:
-        nonlocal skipped
-        skipped = True
-        note(f"{name}, line {number}, skipped: {error}")
-
-    expect = Expectation(model.layout, model.dimensions)
-    for number, frame, time, track in read_frame_lines(file, expect, skip, **model.reading):
-        try:
-            push(frame, time, track)
-            taken |= frame is not None
-        except InputError as error:
-            skip(number, error)
-    if skipped and not taken:
-        raise InputError(f"{name} holds no frame that could be read. Correct the lines above.")
 
 
 def _line(event: Event, as_json: bool) -> str:

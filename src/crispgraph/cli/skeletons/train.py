@@ -1,5 +1,6 @@
 """`crispgraph train`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean, stdev
 from typing import Annotated, Any
@@ -10,26 +11,22 @@ from crispgraph.cli.arguments import AsJson, Checkpoint, Device, Output, Report,
 from crispgraph.cli.output import (
     cues_line,
     live_line,
-    live_title,
     note,
     progress_bar,
     score_line,
     show,
     stop_unless_leader,
 )
-from crispgraph.cli.paths import check_outputs, checkpoint_for
-from crispgraph.cli.skeletons.reading import Data, read_test, with_read_options
+from crispgraph.cli.paths import check_outputs
+from crispgraph.cli.skeletons.reading import Data, with_read_options
+from crispgraph.cli.training import checkpoint_for, saved_line
 from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import CHECKPOINT, MODEL, REPORT
-from crispgraph.formats.skeletons.read import read_dataset
-from crispgraph.skeleton.data.copies import without_copies
-from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.learning.recipes import resolve_recipe
 from crispgraph.skeleton.model.cues import checked_choices
-from crispgraph.skeleton.recognizer import KIND
-from crispgraph.skeleton.scoring.evaluation import Evaluation
-from crispgraph.skeleton.scoring.trial import LOWEST_THRESHOLD
 from crispgraph.training.ranks import rank_and_count
+from crispgraph.workflows.model_facts import live_title
+from crispgraph.workflows.skeleton_reading import read_for_training
 
 
 @with_read_options
@@ -77,114 +74,45 @@ def train(
         raise InputError("Under torchrun, all processes train each fold. Leave out --jobs.")
     checkpoint = checkpoint_for(output, checkpoint)
     check_outputs((output, MODEL), (report, REPORT), (checkpoint, CHECKPOINT))
-    training, testing = _read(data, test, reading)
-    testing, copies = _without_copies(testing, training, test) if testing else (None, 0)
+    with progress_bar("Reading") as progress:
+        clips = read_for_training(data, test, progress, note, **reading)
 
     from crispgraph.skeleton.classifier import SkeletonClassifier
-    from crispgraph.skeleton.validation import cross_validate, rehearsal_of
+    from crispgraph.skeleton.validation import cross_validate
+    from crispgraph.workflows.skeleton_training import TrainingScores
 
-    estimator = SkeletonClassifier(recipe, None, seed, mirror, device, cues)
-    result: dict[str, Any] = {"model": str(output), "kind": KIND, "clips": len(training.clips)}
-    evaluations: dict[str, Evaluation] = {}
-    repeats: list[Evaluation] = []
+    estimator, repeats = SkeletonClassifier(recipe, None, seed, mirror, device, cues), []
     if cv:
         with progress_bar("Cross-validating") as progress:
             each = [(seed + more) % 2**32 for more in range(seeds)]
-            repeats = cross_validate(estimator, training, folds, each, jobs, progress)
-        evaluations["cv"] = repeats[0]
+            repeats = cross_validate(estimator, clips.training, folds, each, jobs, progress)
     with progress_bar("Training") as progress:
-        estimator.fit(training, progress=progress, checkpoint=checkpoint)
+        estimator.fit(clips.training, progress=progress, checkpoint=checkpoint)
     stop_unless_leader()
-    model, rehearsal = estimator.recognizer_, rehearsal_of(estimator, training)
-    model.save(output)
+    estimator.recognizer_.save(output)
 
-    evaluations = ({"held_out": rehearsal} if rehearsal else {}) | evaluations
-    if testing:
-        evaluations["test"] = Evaluation.of(model, testing)
-    titles = {
-        "held_out": _held_out_title(training, rehearsal),
-        "cv": "Cross-validation" + " by subject" * (len(set(training.subjects or ())) > 1),
-        "test": "Test",
-    }
-    result |= {"classes": model.classes_.tolist(), "weights": model.n_weights_}
-    result |= {name: evaluation.summary() for name, evaluation in evaluations.items()}
-    lines = [score_line(titles[name], result[name]) for name in evaluations]
-    if testing or copies:
-        result["test_copies"] = copies
-    if copies:
-        rest = "they are not scored" if testing else "none is left to score"
-        lines.append(f"{copies} test clips are copies of training clips: {rest}.")
-    if seeds > 1:
-        found = result["cv"]["accuracy_by_seed"] = [one.summary()["accuracy"] for one in repeats]
-        lines.append(
-            f"Cross-validation over {seeds} seeds: {mean(found):.1%} ± {stdev(found):.1%}."
-        )
-    best = next(reversed(evaluations), None)
-    if best:
-        result |= {score: result[best][score] for score in ("accuracy", "balanced_accuracy")}
-    else:
-        lines.append("No estimate: no clip could be held out without losing its class.")
-    if cues_used := result.setdefault("cues", model.cues_):
-        lines.append(f"Cues: {cues_line(cues_used)}.")
-    live = None
-    if trial := estimator.live_trial_:
-        result["live"] = trial.summary()
-        live = live_title(result["live"]), trial, trial
-        lines.append(live_line(live[0], result["live"]))
-    if recordings := testing and testing.recordings_of("test" if testing.splits else None):
-        result["test"]["events"] = (trial := model.replay(recordings)).scores()
-        lines.append(live_line("Live test", result["test"]["events"]))
-        if report:
-            live = ("Live test", trial, model.replay(recordings, LOWEST_THRESHOLD))
-    lines.append(
-        f"Saved {output}: {len(model.classes_)} classes from all {len(training.clips)} training "
-        f"clips, {model.n_weights_:,} weights, {output.stat().st_size / 1000:.0f} kB."
-    )
+    scores = TrainingScores(estimator, clips, repeats)
+    result = {"model": str(output)} | scores.summary()
     if report:
-        from crispgraph.report.skeleton import write_report
-
-        scored = (titles[best], evaluations[best]) if best else None
-        write_report(report, output.name, model, training, scored, live)
+        scores.write_report(report, output.name)
         note(f"Wrote {report}.")
-    show(result, lines, as_json)
+    show(result, _lines(result, scores.titles, output), as_json)
 
 
-def _read(data: Path, test: Path | None, reading: dict[str, Any]) -> tuple[Dataset, Dataset | None]:
-    with progress_bar("Reading") as progress:
-        whole = read_dataset(data, progress=progress, **reading)
-    training, testing = whole.part("train", "validation"), whole.part("test")
-    if len(set(training.labels)) < 2:
-        raise InputError(
-            f"{data} has {'only one class' if training.labels else 'no clips'} to train on. "
-            "A recogniser needs at least two classes, each in a folder of its own."
-        )
-    notes = list(whole.notes)
-    if testing.clips:
-        notes.append(f"{data} marks {len(testing.clips)} clips as test: they are not trained on.")
-    if test:
-        testing = read_test(test, whole, reading)
-        notes += testing.notes
-    note(*dict.fromkeys(notes))
-    return training, testing if testing.clips else None
-
-
-def _without_copies(
-    testing: Dataset, training: Dataset, test: Path | None
-) -> tuple[Dataset | None, int]:
-    testing, copies = without_copies(testing, training)
-    if test and not testing.clips:
-        raise InputError(
-            f"All {copies} clips of {test} are copies of training clips, so a score would say "
-            "nothing. Give other recordings, or leave out --test."
-        )
-    return testing if testing.clips else None, copies
-
-
-def _held_out_title(training: Dataset, rehearsal: Evaluation | None) -> str:
-    if rehearsal and set(rehearsal.data.splits or ()) == {"validation"}:
-        return "Held-out estimate, on the validation clips"
-    if rehearsal and len(set(training.subjects or ())) > 1:
-        return (
-            f"Held-out estimate, on subject {', '.join(sorted(set(rehearsal.data.subjects or ())))}"
-        )
-    return "Held-out estimate"
+def _lines(result: dict[str, Any], titles: dict[str, str], output: Path) -> Iterator[str]:
+    yield from (score_line(title, result[name]) for name, title in titles.items() if name in result)
+    if copies := result.get("test_copies"):
+        rest = "they are not scored" if "test" in result else "none is left to score"
+        yield f"{copies} test clips are copies of training clips: {rest}."
+    if found := result.get("cv", {}).get("accuracy_by_seed"):
+        yield f"Cross-validation over {len(found)} seeds: {mean(found):.1%} ± {stdev(found):.1%}."
+    if "accuracy" not in result:
+        yield "No estimate: no clip could be held out without losing its class."
+    if result["cues"]:
+        yield f"Cues: {cues_line(result['cues'])}."
+    if live := result.get("live"):
+        yield live_line(live_title(live), live)
+    if events := result.get("test", {}).get("events"):
+        yield live_line("Live test", events)
+    learned = f"{len(result['classes'])} classes from all {result['clips']} training clips"
+    yield saved_line(output, f"{learned}, {result['weights']:,} weights")
