@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from crispgraph.core.errors import InputError
+from crispgraph.core.errors import blaming
 from crispgraph.formats.graphs.data import NodeData
 from crispgraph.formats.graphs.edge_tables import EdgeTable
 from crispgraph.formats.graphs.labels import has_fractions_or_negatives
@@ -44,14 +44,12 @@ def joined(
         notes.append(f"Nodes in no edge: {len(alone):,}, such as {ids[alone[0]]!r}.")
 
     matrix = from_ends(ends.reshape(-1, 2).T, edges.weights, len(ids))
-    try:
+    with blaming(edges.table.source):
         keeps_direction = directed if edges.directed is None else edges.directed
         adjacency = matrix if keeps_direction else mirrored(matrix, edges.weights is not None, ids)
         graph = Graph(adjacency, ids, edges.directed is None and adjacency.nnz > matrix.nnz)
         if edges.features is not None:
             graph = graph.with_edge_features(ends.reshape(-1, 2), edges.features)
-    except InputError as error:
-        raise InputError(f"{edges.table.source}: {error}") from error
     if edges.weights is not None and (edges.weights < 0).any():
         place = edges.table.body.place(int((edges.weights < 0).argmax()))
         notes.append(f"{edges.table.source}, {place}: the weight is negative.")

@@ -5,7 +5,7 @@ import os
 import numpy as np
 from numpy.typing import ArrayLike
 
-from crispgraph.core.errors import InputError
+from crispgraph.core.errors import InputError, blaming
 from crispgraph.core.file_kinds import MESH
 from crispgraph.core.writing import PathLike, write_atomically
 from crispgraph.formats.files import read_bytes, split_name
@@ -34,10 +34,8 @@ def read_mesh(path: PathLike) -> Mesh:
     if not len(polygons.vertices):
         raise InputError(f"{path} has no vertices, so the mesh is empty. Export it again.")
     faces = triangulate(path, polygons)
-    try:
+    with blaming(path):
         return Mesh(polygons.vertices, faces)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def write_mesh(path: PathLike, mesh: Mesh, colours: ArrayLike | None = None) -> None:

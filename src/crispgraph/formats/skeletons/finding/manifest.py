@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 
-from crispgraph.core.errors import InputError
+from crispgraph.core.errors import InputError, blaming
 from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.clues.headers import ROLES
 from crispgraph.formats.skeletons.finding.entry import Entry, Mark
@@ -75,10 +75,8 @@ def manifest_entries(path: str, log: Log) -> list[Entry]:
         has_span = spans is not None and not np.isnan(spans[row]).all()
         key = (file, cell.get("subject"), split) if has_span else (row,)
         if key not in entries:
-            try:
+            with blaming(place):
                 paths, marks = files_of_clip(file), list[Mark]() if has_span else None
-            except InputError as error:
-                raise InputError(f"{place}: {error}") from error
             entries[key] = Entry(paths, cell["label"], cell.get("subject"), split, marks)
         if spans is not None and (marks := entries[key].marks) is not None:
             start, end = spans[row].tolist()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from crispgraph.core.errors import InputError
+from crispgraph.core.errors import InputError, blaming
 from crispgraph.formats.skeletons.clues.joint_names import FROM_FILE, SIDES, arrange, union
 from crispgraph.formats.skeletons.clues.proportions import RECOGNISABLE, recognise, sample_frames
 from crispgraph.formats.skeletons.files.nested.openpose import WITH_HANDS
@@ -30,7 +30,7 @@ def choose_layout(raws: list[Raw], options: ReadOptions, log: Log) -> Layout:
         count = len(own.joints)
         if arrange(own.joints)[0] is None:
             own = None
-    try:
+    with blaming(alike[0].source):
         layout = _given_or_own(own, count, options) or _guess(alike, count, options, log)
         is_told = options.layout is not None or options.planar is not None or alike[0].tracking
         if not is_told and alike[0].values.shape[-2] == count:
@@ -42,8 +42,6 @@ def choose_layout(raws: list[Raw], options: ReadOptions, log: Log) -> Layout:
             )
         if options.joints is not None:
             layout = layout.subset(select(options.joints, layout.one_person().joints, "--joints"))
-    except InputError as error:
-        raise InputError(f"{alike[0].source}: {error}") from error
     return layout
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from crispgraph.core.errors import InputError
+from crispgraph.core.errors import InputError, blaming
 from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.clues.clocks import are_unrelated
 from crispgraph.formats.skeletons.clues.headers import Columns, understand
@@ -68,11 +68,9 @@ def clips_of_table(file: File, table: Table) -> list[Raw]:
 
 
 def _named_columns(table: Table, header: tuple[str, ...], reading: Reading) -> Columns:
-    try:
+    with blaming(f"{table.source}, header"):
         chosen = reading.chosen_columns(header)
         columns = understand(header, chosen, reading.options.dimensions == 2)
-    except InputError as error:
-        raise InputError(f"{table.source}, header: {error}") from error
     roles = columns.roles.keys()
     if columns.joints == ("",) and "joint" not in roles and roles - {"label"}:
         raise InputError(
