@@ -54,6 +54,12 @@ def test_sbu(shared_data):
     assert_array_equal(read_clip(data.sources[0]), data.clips[0])
 
 
+def test_sbu_with_a_comma_after_each_row(write):
+    rows = np.random.default_rng(0).random((4, 91)).tolist()
+    plain = read_clip(write("a/skeleton_pos.txt", rows))
+    assert_array_equal(read_clip(write("b/skeleton_pos.txt", [[*r, ""] for r in rows])), plain)
+
+
 def test_msr(shared_data):
     data = read_dataset(shared_data / "skeletons/msr-action3d")
     assert (len(data.clips), len(set(data.labels))) == (557, 20)

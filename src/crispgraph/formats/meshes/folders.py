@@ -11,7 +11,7 @@ from crispgraph.core.writing import PathLike
 from crispgraph.formats.files import TABLE_SUFFIXES, split_name
 from crispgraph.formats.meshes.files import MESH_SUFFIXES, read_mesh
 from crispgraph.formats.meshes.labels import read_vertex_labels
-from crispgraph.formats.meshes.parts import names_parts, read_vertex_parts
+from crispgraph.formats.meshes.parts import names_parts, read_vertex_parts, spelled_alike
 from crispgraph.formats.walking import walk
 from crispgraph.mesh.mesh import Mesh
 from crispgraph.shapes.labels import are_registered
@@ -71,7 +71,8 @@ def read_meshes(path: PathLike, progress: Progress | None = None) -> MeshData:
         )
     meshes, labels = [], []
     first = next(iter(files.values()))
-    read_labels = read_vertex_parts if first and names_parts(first) else read_vertex_labels
+    has_names = first is not None and names_parts(first)
+    read_labels = read_vertex_parts if has_names else read_vertex_labels
     for source, table in files.items():
         meshes.append(mesh := read_mesh(source))
         count = mesh.n_vertices
@@ -83,7 +84,7 @@ def read_meshes(path: PathLike, progress: Progress | None = None) -> MeshData:
             )
         if progress:
             progress(len(meshes), len(files))
-    return MeshData(meshes, labels, list(files))
+    return MeshData(meshes, spelled_alike(labels) if has_names else labels, list(files))
 
 
 def _name(file: str) -> str:

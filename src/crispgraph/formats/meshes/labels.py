@@ -17,7 +17,7 @@ from crispgraph.formats.tables.table import HeaderTest, read_table
 UNKNOWN = -1
 MAX_INDEX = 2**31 - 1
 _FIRST = re.compile(r"source|src|from|^(vertex|vertices|node|point|index|id)[\W_]*(id|index)?$")
-_SECOND = re.compile(r"target|tgt|label|template|^to$")
+_SECOND = re.compile(r"target|tgt|label|template|^to$|^part")
 
 
 class Indices(NamedTuple):

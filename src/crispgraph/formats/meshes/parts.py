@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -13,9 +15,11 @@ from crispgraph.formats.meshes.labels import Indices
 from crispgraph.formats.tables.columns import filled_columns, words_in
 from crispgraph.formats.tables.numbers import MISSING, to_number
 from crispgraph.formats.tables.table import read_table
+from crispgraph.formats.words import word_key
 
 _HEADER = re.compile(r"(part|label|name|segment|class|region)s?([\W_]*name)?", re.IGNORECASE)
-_WITH_A_VERTEX = re.compile(r'\d+"?[\s,;|].*|.*[\t,;|]\s*"?\d+')
+_WHOLE = r"\d+(\.0+|(\.\d+)?[eE]\+\d+)?"
+_WITH_A_VERTEX = re.compile(rf'{_WHOLE}"?[\s,;|].*|.*[\t,;|]\s*"?{_WHOLE}')
 _UNKNOWN = MISSING - {"none"} | {"-1"}
 
 
@@ -45,6 +49,15 @@ def read_vertex_parts(path: PathLike, n_vertices: int) -> np.ndarray:
     )
 
 
+def spelled_alike(parts: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """The names of several meshes' parts, where `Leg.` and `leg` are the commoner of the two."""
+    names = [own.tolist() for own in parts]
+    counts = Counter(chain(*names)).most_common()
+    commonest = {word_key(name): name for name, _ in reversed(counts)}
+    spelling = {name: commonest[word_key(name)] for name, _ in counts}
+    return [np.array([spelling[name] for name in own]) for own in names]
+
+
 def _lines(path: PathLike) -> list[str]:
     return [line.strip(' \t",;|') for line in read_text(os.fspath(path)).splitlines()]
 
@@ -55,6 +68,8 @@ def _from_table(path: str, n_vertices: int) -> np.ndarray:
     words = {column: words_in(table, column) for column in columns}
     numbered = [c for c in columns if not any(map(_is_name, words[c].names))]
     named = [c for c in columns if c not in numbered] or columns[-1:]
+    if header := table.header:  # such as beside a column of remarks
+        named = [c for c in named if _HEADER.fullmatch(header[c])] or named
     if not numbered or len(named) > 1:
         raise InputError(
             f"{path} needs a vertex and the name of its part in each row, with a comma between."

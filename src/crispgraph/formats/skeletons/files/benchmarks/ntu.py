@@ -60,7 +60,7 @@ def read(file: File) -> list[Raw]:
 def _count(
     path: str, lines: list[str], filled: Iterator[int], what: str, most: int, fewest: int = 0
 ) -> int:
-    """Raw the next line, which must be a count, out of `lines`."""
+    """Take the next line, which must be a count, out of `lines`."""
     index = next(filled)
     word, lines[index] = lines[index].strip(), ""
     if not (word.isdecimal() and len(word) < 10 and fewest <= int(word) <= most):

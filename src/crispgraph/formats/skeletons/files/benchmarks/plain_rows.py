@@ -22,6 +22,8 @@ def read(file: File) -> list[Raw] | None:
     joints, people = len(BUILT_IN[name].joints), 2 if name == "sbu" else 1
     numbered = name in ("fpha", "sbu", "kinect-v1")
     width = 4 if name == "msr" else numbered + 3 * joints * people
+    if np.isnan(rows[:, width:]).all():  # separators at the ends of the lines
+        rows = rows[:, :width]
     if rows.shape[1] != width or (name == "msr" and len(rows) % joints):
         raise InputError(
             f"{path} has {len(rows)} rows of {rows.shape[1]} numbers, but the benchmark whose "
