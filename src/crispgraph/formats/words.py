@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 
 from crispgraph.core.errors import InputError
 from crispgraph.skeleton.body.layout import name_key
@@ -19,6 +21,14 @@ def word_key(word: str) -> str:
     if "." in word or "," in word:
         word = re.sub(r"(?<=\d)[.,]0+$|(?<=\w)\.$", "", word)
     return word.casefold() if len(word) > 1 else word
+
+
+def usual_spellings(words: Iterable[str]) -> dict[str, str]:
+    """For each word, the commonest of those that have its `word_key`."""
+    usual: dict[str, str] = {}
+    return {
+        word: usual.setdefault(word_key(word), word) for word, _ in Counter(words).most_common()
+    }
 
 
 def split_named(word: str) -> str | None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
@@ -15,7 +14,7 @@ from crispgraph.formats.meshes.labels import Indices
 from crispgraph.formats.tables.columns import filled_columns, words_in
 from crispgraph.formats.tables.numbers import MISSING, to_number
 from crispgraph.formats.tables.table import read_table
-from crispgraph.formats.words import word_key
+from crispgraph.formats.words import usual_spellings
 
 _HEADER = re.compile(r"(part|label|name|segment|class|region)s?([\W_]*name)?", re.IGNORECASE)
 _WHOLE = r"\d+(\.0+|(\.\d+)?[eE]\+\d+)?"
@@ -52,9 +51,7 @@ def read_vertex_parts(path: PathLike, n_vertices: int) -> np.ndarray:
 def spelled_alike(parts: Sequence[np.ndarray]) -> list[np.ndarray]:
     """The names of several meshes' parts, where `Leg.` and `leg` are the commoner of the two."""
     names = [own.tolist() for own in parts]
-    counts = Counter(chain(*names)).most_common()
-    commonest = {word_key(name): name for name, _ in reversed(counts)}
-    spelling = {name: commonest[word_key(name)] for name, _ in counts}
+    spelling = usual_spellings(chain(*names))
     return [np.array([spelling[name] for name in own]) for own in names]
 
 

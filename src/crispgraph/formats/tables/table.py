@@ -21,7 +21,7 @@ from crispgraph.formats.tables.numbers import NUMBER_CHARACTERS, to_number
 MAX_TITLE_LINES = 100
 _HEADER_SAMPLE_BYTES = 1 << 20
 _DATE = re.compile(r"\d-\d|\.\d\d?\.\d")
-_FILLED_LINE = re.compile(r"^.*?[^\s,;|\"].*", re.MULTILINE)
+FILLED_LINE = re.compile(r"^.*?[^\s,;|\"].*", re.MULTILINE)
 
 HeaderTest = Callable[[Sequence[str], Sequence[str] | None], bool]
 """Takes a line's cells and, for the first line that is as wide as the table, a typical row's."""
@@ -104,7 +104,7 @@ def read_header(path: str) -> tuple[str, ...] | None:
 
 def _parse(source: str, text: str, is_header: HeaderTest | None = None) -> Table:
     sample, separator = _typical_row(text)
-    first = _FILLED_LINE.search(text)
+    first = FILLED_LINE.search(text)
     if first is None or (not is_header and _is_plain_numbers(first[0], separator)):
         return Table(source, None, Cells(source, text, separator), has_words=False)
     if is_header:
@@ -133,7 +133,7 @@ def _typical_row(text: str) -> tuple[str, str]:
     best = (-1.0, "", ",")
     for position in (len(text) - 2, len(text) * 2 // 3):
         start = text.rfind("\n", 0, position) + 1
-        while not (line := _FILLED_LINE.search(text, start)) and start:
+        while not (line := FILLED_LINE.search(text, start)) and start:
             start = text.rfind("\n", 0, start // 2) + 1
         if line and not line[0].startswith("#"):
             separator = _separator(line[0])
@@ -147,7 +147,7 @@ def _typical_row(text: str) -> tuple[str, str]:
 
 def _bar_or_its_rival(text: str, row: str) -> str:
     """Bars also part the words in a cell, as in Drama|War. A separator is in the header too."""
-    lines = [line[0] for line in islice(_FILLED_LINE.finditer(text), MAX_TITLE_LINES)]
+    lines = [line[0] for line in islice(FILLED_LINE.finditer(text), MAX_TITLE_LINES)]
     sample, *others = (re.sub(r'"[^"]*"', "0", line) for line in (row, *lines))
     return max(
         (mark for mark in "|\t;," if mark in sample),
@@ -199,7 +199,7 @@ def _find_header(source: str, text: str, sample: str, separator: str) -> tuple[s
     typical = split_line(sample, separator)
     width = len(split_line(sample.rstrip(separator + " "), separator))
     header: re.Match[str] | None = None
-    for line in islice(_FILLED_LINE.finditer(text), MAX_TITLE_LINES):
+    for line in islice(FILLED_LINE.finditer(text), MAX_TITLE_LINES):
         cells, words = _header_names(line[0], separator)
         filled = len(cells) - cells.count("")
         is_comment = line[0].startswith("# ")
@@ -223,7 +223,7 @@ def _find_header(source: str, text: str, sample: str, separator: str) -> tuple[s
             "Write one frame or record a row, or remove the file."
         )
     end = header.end()
-    below = _FILLED_LINE.search(text, end)
+    below = FILLED_LINE.search(text, end)
     if below and "." not in below[0]:
         cells, words = _header_names(below[0], separator)
         # A row of units has a dash where a column has none.
@@ -239,7 +239,7 @@ def _ask_for_header(
     """Only comments are passed over unless a header follows, so no row is taken for a title."""
     typical = _header_names(sample, separator)[0]
     header, start, wide_lines = None, None, 0
-    for line in islice(_FILLED_LINE.finditer(text), MAX_TITLE_LINES):
+    for line in islice(FILLED_LINE.finditer(text), MAX_TITLE_LINES):
         cells = _header_names(line[0], separator)[0]
         if re.match(r"[#%]+(\s|$)|sep=.$", line[0]):
             if len(cells) == len(typical) and is_header(cells, None):

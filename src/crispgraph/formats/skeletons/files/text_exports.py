@@ -7,9 +7,9 @@ from crispgraph.core.errors import InputError
 from crispgraph.formats.skeletons.clues.joint_names import marker_layout
 from crispgraph.formats.skeletons.files.raw import File, Raw
 from crispgraph.formats.tables.cells import WHITESPACE, Cells, split_line
+from crispgraph.formats.tables.table import FILLED_LINE
 
 _MILLIMETRES = {"mm": 1, "millimeters": 1, "cm": 10, "centimeters": 10, "m": 1000, "meters": 1000}
-_FILLED_LINE = re.compile(r'(?m)^.*[^\s,;|"].*')
 
 
 class Header(NamedTuple):
@@ -26,14 +26,14 @@ def find_header(text: str, first_cell: str, start: int = 0) -> Header | None:
     pattern = re.compile(rf'(?im)^[ "]*(?:{first_cell})"? *([\t,;| ]).*')
     if not (line := pattern.search(text, start)):
         return None
-    lines = [*_FILLED_LINE.findall(text, start, line.start()), line[0]]
+    lines = [*FILLED_LINE.findall(text, start, line.start()), line[0]]
     *above, cells = ([cell.strip() for cell in split_line(one, line[1])] for one in lines)
     return Header(cells, above, line[1], line.end())
 
 
 def next_line(text: str, header: Header) -> Header:
     """The filled line below a header's, which has no cells if there is none."""
-    line = _FILLED_LINE.search(text, header.end)
+    line = FILLED_LINE.search(text, header.end)
     cells = [cell.strip() for cell in split_line(line[0] if line else "", header.separator)]
     return header._replace(cells=cells, end=line.end() if line else len(text))
 

@@ -5,7 +5,7 @@ from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 
-from crispgraph.core.errors import InputError
+from crispgraph.core.errors import InputError, blaming
 from crispgraph.formats.skeletons.clues.confidence import blank_unsure
 from crispgraph.formats.skeletons.clues.joint_names import in_order
 from crispgraph.formats.skeletons.files.raw import Raw
@@ -71,10 +71,8 @@ class Aligner:
                     f"{raw.source}: no joint is seen with a confidence of "
                     f"{self.options.min_confidence:g}. Lower --min-confidence, or remove this clip."
                 )
-        try:
+        with blaming(raw.source):
             return raw._replace(values=self._in_order(raw, values), confidence=None)
-        except InputError as error:
-            raise InputError(f"{raw.source}: {error}") from error
 
     def _in_order(self, raw: Raw, values: np.ndarray) -> np.ndarray:
         source = raw.layout and raw.layout.one_person()

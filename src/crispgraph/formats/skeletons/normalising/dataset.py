@@ -1,6 +1,5 @@
 """From takes to a data set: cut, labelled, and with one spelling of each word."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from crispgraph.formats.skeletons.normalising.cutting import (
     usual_window,
 )
 from crispgraph.formats.skeletons.options import Reading
-from crispgraph.formats.words import word_key
+from crispgraph.formats.words import usual_spellings
 from crispgraph.skeleton.body.layout import Layout, listed
 from crispgraph.skeleton.data.clip import Clip
 from crispgraph.skeleton.data.dataset import Dataset, Recording, Span
@@ -87,10 +86,7 @@ def _labelled(takes: list[Take], log: Log) -> list[Take]:
 
 def _spellings(words: list[str], log: Log) -> dict[str, str]:
     """`Wave` and `wave` are one word, spelled the commoner way."""
-    usual: dict[str, str] = {}
-    spelling = {
-        word: usual.setdefault(word_key(word), word) for word, _ in Counter(words).most_common()
-    }
+    spelling = usual_spellings(words)
     log.notes += [
         f"{word!r} is read as {same!r}." for word, same in spelling.items() if word != same
     ]
