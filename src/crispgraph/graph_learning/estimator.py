@@ -14,23 +14,18 @@ from crispgraph.core.errors import InputError
 from crispgraph.core.memory import check_memory
 from crispgraph.core.model_file import ModelFile
 from crispgraph.core.writing import PathLike
-from crispgraph.graph_learning.contest import LinearContest, Result
-from crispgraph.graph_learning.expansion import Arrays, Expansion
-from crispgraph.graph_learning.features import Scaling
-from crispgraph.graph_learning.inputs import checked_reading
-from crispgraph.graph_learning.linear import LinearModel
-from crispgraph.graph_learning.targets import Classes, Measurements, Targets
-from crispgraph.training.checkpoint import Checkpoint
-from crispgraph.training.estimators import (
-    check_counts,
-    restored,
-    seeded_run,
-    stored_parameters,
-    stored_weights,
-)
+from crispgraph.graph_learning.data.features import Scaling
+from crispgraph.graph_learning.data.inputs import checked_reading
+from crispgraph.graph_learning.data.targets import Classes, Measurements, Targets
+from crispgraph.graph_learning.linear.contest import LinearContest, Result
+from crispgraph.graph_learning.linear.expansion import Arrays, Expansion
+from crispgraph.graph_learning.linear.models import LinearModel
+from crispgraph.graph_learning.networks.graph_trainer import Run
+from crispgraph.training.estimators import restored, seeded_run, stored_weights
+from crispgraph.training.protocol import HeldOut, check_counts, held_out_of, stored_parameters
 
 AUTO = "auto"
-Run = tuple[torch.device, np.random.Generator, Checkpoint]
+USUAL_SHARE = 0.2
 
 
 class Estimator(BaseEstimator):
@@ -93,6 +88,21 @@ class Estimator(BaseEstimator):
                 f"Choose one of {', '.join(architectures)}."
             )
         check_counts(self, "hidden", "epochs", "layers")
+
+    @staticmethod
+    def _held_out(validation: Any, targets: Targets) -> HeldOut:
+        """A class that only validates is not learned, and its examples count as mistakes."""
+        share, named = held_out_of(validation, len(targets.values), USUAL_SHARE)
+        if named is None:
+            return HeldOut(share)
+        if not (named & targets.known).any():
+            raise InputError("Nothing in the validation set has a label. Give its labels too.")
+        if len(np.unique(targets.values[targets.known & ~named])) < 2:
+            raise InputError(
+                f"Outside the validation set, the labels have fewer than {targets.FEWEST}. "
+                "Leave more to train on."
+            )
+        return HeldOut(share, named & targets.known)
 
     def _check_size(self, nodes: int, features: int, layers: int) -> None:
         """Roughly, five networks' weights with their optimiser's state, and one's activations."""

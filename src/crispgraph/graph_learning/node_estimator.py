@@ -14,18 +14,19 @@ from crispgraph.core.writing import PathLike
 from crispgraph.graph.features import with_categories
 from crispgraph.graph.graph import Graph
 from crispgraph.graph_learning.answers import Tested
-from crispgraph.graph_learning.copies import digests_of_nodes
-from crispgraph.graph_learning.edges import blank_graph, edge_reading, edges_of, messages
+from crispgraph.graph_learning.data.copies import digests_of_nodes
+from crispgraph.graph_learning.data.edges import blank_graph, edge_reading, edges_of, messages
+from crispgraph.graph_learning.data.features import Features, Scaling
+from crispgraph.graph_learning.data.inputs import has_categories, node_features, node_reading
+from crispgraph.graph_learning.data.targets import Split
 from crispgraph.graph_learning.estimator import AUTO, Estimator
-from crispgraph.graph_learning.features import Features, Scaling
-from crispgraph.graph_learning.inputs import has_categories, node_features, node_reading
-from crispgraph.graph_learning.linear import LINEAR, LinearModel
-from crispgraph.graph_learning.node_contest import BASELINES, network_to_try, node_contest
-from crispgraph.graph_learning.node_fitting import NodeFitting, signal_of
-from crispgraph.graph_learning.node_networks import RECIPES, NodeNetwork, Recipe
-from crispgraph.graph_learning.node_views import TAUGHT, NodeViews, pointers_to
-from crispgraph.graph_learning.targets import Split, validation_mask
+from crispgraph.graph_learning.linear.models import LINEAR, LinearModel
+from crispgraph.graph_learning.linear.node_contest import BASELINES, network_to_try, node_contest
+from crispgraph.graph_learning.linear.node_views import TAUGHT, NodeViews, pointers_to
+from crispgraph.graph_learning.networks.node_networks import RECIPES, NodeNetwork, Recipe
+from crispgraph.graph_learning.networks.node_trainer import NodeTrainer, signal_of
 from crispgraph.training import labels as labelling
+from crispgraph.training.protocol import as_mask
 
 FEWEST_HELD_OUT = 5
 USUAL_WIDTH = 64
@@ -63,8 +64,8 @@ class NodeEstimator(Estimator):
 
         Args:
             validation: positions or a mask of labelled nodes that choose the model and its epoch,
-                and never train. Without it, a fifth of the labels choose, and the model is then
-                trained again on all of them.
+                and never train. Or the share of the labels that choose, by default a fifth; the
+                model is then trained again on all of them.
             baselines: fill `baselines_` even if `architecture` names a network.
             progress: called with the epochs done and the most that there may be.
             checkpoint: a file from which the same call resumes; it is removed at the end.
@@ -75,14 +76,14 @@ class NodeEstimator(Estimator):
         matrix = node_features(reading, None, graph, features, [])
         self._check_size(graph.n_nodes, matrix.shape[1], layers=1)
         targets = self._learn_targets(self._labels(labels, graph.n_nodes))
-        held_out = None if validation is None else validation_mask(validation, targets)
+        share, held_out = self._held_out(validation, targets)
         final = np.flatnonzero(targets.known & (True if held_out is None else ~held_out))
         adjacency = graph.adjacency
         work = USUAL_WIDTH * (matrix.size + adjacency.nnz)
-        data = adjacency, graph.edge_features, matrix, targets.values, held_out
+        data = adjacency, graph.edge_features, matrix, targets.values, share, held_out
         with self._training(work, checkpoint, data) as (device, random, saved):
             if held_out is None:
-                held_out = labelling.deal_folds(targets.strata, random) == 0
+                held_out = labelling.deal(targets.strata, share, random)[0]
                 held_out &= held_out.sum() >= FEWEST_HELD_OUT
             split = Split(np.flatnonzero(targets.known & ~held_out), np.flatnonzero(held_out))
             self.reading_, self.n_features_in_ = reading, matrix.shape[1]
@@ -98,8 +99,8 @@ class NodeEstimator(Estimator):
             results, train_network = {}, None
             if network and network in RECIPES:
                 signal = signal_of(self.scaling_(matrix), device)
-                fitting = NodeFitting(graph, signal, targets, self._recipe(network), device, saved)
-                results[network], train_network = fitting.trial(split, final, progress or silent)
+                trainer = NodeTrainer(graph, signal, targets, self._recipe(network), device, saved)
+                results[network], train_network = trainer.trial(split, final, progress or silent)
             self._choose(contest, results)
             if contest and self.architecture_ not in RECIPES:
                 self.model_ = contest.model(self.architecture_, final)
@@ -148,7 +149,7 @@ class NodeEstimator(Estimator):
         truth = np.array(self._labels(labels, graph.n_nodes), dtype=object)
         scored = np.array([label is not None for label in truth])
         if nodes is not None:
-            scored &= labelling.as_mask(nodes, graph.n_nodes)
+            scored &= as_mask(nodes, graph.n_nodes)
         if not scored.any():
             raise InputError("None of the nodes to score has a label. Give their labels.")
         digests = digests_of_nodes(self.reading_, graph, matrix, np.flatnonzero(scored))

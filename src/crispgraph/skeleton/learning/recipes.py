@@ -68,14 +68,16 @@ class Recipe:
         spotter_layers: its layers.
         hindsight_width: the features of its layer that runs backward, for `segment`. With 0,
             `segment` gives a stream's events.
-        spotting: its gradient steps, as a share of the clip network's.
-        steps: the gradient steps for 600 clips. They grow with the root of the number of clips.
+        spotting: its gradient steps, as a share of the clip network's; twice that for clips that
+            were cut from recordings.
+        steps: the gradient steps for 600 clips. They grow in proportion from 500 clips to 2,400,
+            and then with the root of their number.
         epochs: if given, the passes over the clips, in place of `steps`.
         rehearsal: the share of the steps spent without the held-out clips, to calibrate on them.
             At 1, the rehearsal is a whole training run of its own.
         rate: Adam's learning rate.
         wiring_rate: Adam's learning rate for the connectivity.
-        matrix_rate: Muon's learning rate, for the matrices between convolution and head.
+        matrix_rate: Muon's learning rate, for the matrices before the head.
         variation: the augmentation, if any.
         grows_from: with more classes than this, the widths and the steps grow. 0 never does.
     """
@@ -89,11 +91,11 @@ class Recipe:
     pose_width: int = 64
     motion_width: int = 128
     anchors: int = 6
-    steps: int = 1000
+    steps: int = 500
     epochs: int | None = None
     batch_size: int = 64
     rehearsal: float = 0.3
-    rate: float = 0.01
+    rate: float = 0.005
     wiring_rate: float = 0.02
     weight_decay: float = 0.05
     matrix_rate: float = 0.04
@@ -145,7 +147,9 @@ class Recipe:
     def steps_for(self, clips: int) -> int:
         if self.epochs is not None:
             return self.epochs * math.ceil(clips / self.batch_size)
-        return max(round(self.steps * math.sqrt(max(clips, 100) / 600)), 1)
+        # A few clips need nearly as many steps as 600: the variations are most of what is learned.
+        amount = max(clips, 500) / 600
+        return max(round(self.steps * min(amount, 2 * math.sqrt(amount))), 1)
 
     @property
     def has_spotter(self) -> bool:
@@ -174,7 +178,8 @@ RECIPES = {
         hindsight_width=4,
         grows_from=0,
         spotting=0.5,
-        steps=2500,
+        steps=1500,
+        rate=0.01,
         matrix_decay=0.12,
         input_dropout=0.12,
         dropout=0.05,
@@ -195,7 +200,8 @@ RECIPES = {
         hindsight_width=0,
         grows_from=0,
         spotting=0.3,
-        steps=4000,
+        steps=2500,
+        rate=0.01,
         matrix_decay=0.12,
         input_dropout=0.1,
         dropout=0.0,

@@ -18,6 +18,7 @@ from crispgraph.skeleton.model.clip_model import ClipModel
 from crispgraph.skeleton.model.profile import ASSUMED_FRAME_RATE, by_class
 from crispgraph.skeleton.model.spotter import Spotter
 from crispgraph.skeleton.scoring.trial import LOWEST_THRESHOLD, Trial
+from crispgraph.training.dice import Dice
 
 Train = Callable[..., list[float]]
 """The training loop, as (loss_at, optimizers, steps, state)."""
@@ -59,8 +60,7 @@ class SpotterTrainer:
         self.cast = Cast(held, lasting, silent, paced, tick, symmetries)
         self.step_gain = float(np.median(timed)) / recipe.chunks / tick
         self.power = _power_for(_USUAL_SCORE)
-        generator = torch.Generator().manual_seed(seed)
-        self.network = TrainableSpotter(recipe, len(held), generator, device)
+        self.network = TrainableSpotter(recipe, len(held), Dice(seed, device))
 
     def learn(self, model: ClipModel, rows: np.ndarray, steps: int, train: Train) -> list[float]:
         """From scenes of the clips at `rows`, as this model's clip network sees them."""
@@ -71,13 +71,14 @@ class SpotterTrainer:
         for number, own in enumerate(features):
             if number % _VIEWS_A_SCENE == 0:
                 scene, marks = splicer.scene()
+                truth = truth_of(marks, self.cast.lasting)
                 # A finger's joints must not be moved as far as a thigh's.
                 bones = np.linalg.norm(scene[::16] - scene[::16, anatomy.parents], axis=-1)
                 bones = np.minimum(bones.mean(axis=0), anatomy.size)[:, None]
             poses = seen_afresh(scene[:SCENE_TICKS], bones, variation, self.random)
             moves = np.diff(poses, axis=0, prepend=poses[:1]) * self.step_gain
             own[...] = model.forward.pose_features(poses, moves)
-            truths.append(truth_of(marks, self.cast.lasting))
+            truths.append(truth)
         network = self.network
         batches = network.study(features, np.stack(truths), self.footage.is_tiled)
         return train(lambda _: network.loss(*next(batches)), network.optimizers(), steps, [batches])
