@@ -55,7 +55,7 @@ async function openTracker({ mediapipe, layout }) {
   if (!response.ok) {
     throw new Error(
       `The camera needs MediaPipe's ${kind} landmarker. Download it, and save it beside this ` +
-        `page as ${file}: see docs/export.md.`,
+        `page as ${file}: see docs/tutorial.md.`,
     );
   }
   const baseOptions = { modelAssetBuffer: new Uint8Array(await response.arrayBuffer()) };
