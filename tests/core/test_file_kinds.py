@@ -29,3 +29,17 @@ def test_our_files_are_told_from_those_that_look_like_them(tmp_path, kind, ours,
     for content in (ours, theirs):
         (tmp_path / "file").write_bytes(content)
         assert kind.matches(tmp_path / "file") == (content is ours)
+
+
+def test_a_manifest_is_ours_until_a_byte_of_it_changes(tmp_path):
+    ours = kinds.sealed(b"path,label,start,end,confidence\r\na.csv,wave,0,9,")
+    for content in (ours, ours.replace(b"0,9", b"1,9"), ours + b"b.csv", kinds.sealed(b"path,")):
+        (tmp_path / "file").write_bytes(content)
+        assert kinds.MANIFEST.matches(tmp_path / "file") == (content is ours)
+
+
+@pytest.mark.parametrize("between", [0, 70_000, 200_000])
+def test_a_pattern_sees_both_ends_of_a_file_once(tmp_path, between):
+    (tmp_path / "file").write_bytes(b"ab" + bytes(between) + b"yz")
+    either = kinds.STORE | kinds.FileKind("ours", rb"ab\0*yz\Z")
+    assert either.matches(tmp_path / "file") and either.name == "a store or ours"

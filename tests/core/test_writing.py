@@ -8,7 +8,7 @@ import pytest
 from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import CHECKPOINT, MODEL, FileKind
 from crispgraph.core.model_file import ModelFile
-from crispgraph.core.writing import check_writable, write_atomically
+from crispgraph.core.writing import check_writable, has_content, make_folder, write_atomically
 
 OURS = FileKind("one of ours", rb"ours")
 
@@ -77,3 +77,28 @@ def test_released_models_are_known_as_models():
     paths = list((Path(__file__).parents[1] / "stored").rglob("*.safetensors"))
     assert paths
     assert all(MODEL.matches(path) and not CHECKPOINT.matches(path) for path in paths)
+
+
+def test_only_a_file_with_bytes_has_content(tmp_path):
+    (tmp_path / "empty").touch()
+    (tmp_path / "full").write_bytes(b"x")
+    names = "full", "empty", ".", "absent", "n" * 300
+    assert [has_content(tmp_path / name) for name in names] == [True] + [False] * 4
+
+
+def test_a_folder_is_made_with_its_parents_or_is_there_already(tmp_path):
+    for _ in range(2):
+        make_folder(tmp_path / "a" / "b")
+    (tmp_path / "a" / "b" / "file").touch()
+    with pytest.raises(InputError, match="cannot be made"):
+        make_folder(tmp_path / "a" / "b" / "file")
+
+
+def test_a_pipe_and_a_read_only_file_are_kept(tmp_path, monkeypatch):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="not a plain file"):
+        check_writable(tmp_path / "pipe", OURS)
+    (tmp_path / "m").touch()
+    monkeypatch.setattr(os, "access", lambda *_: False)  # the mode would not stop root
+    with pytest.raises(InputError, match="read-only"):
+        check_writable(tmp_path / "m", OURS)

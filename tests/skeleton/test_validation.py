@@ -6,7 +6,6 @@ from sklearn import model_selection
 
 import crispgraph as cg
 from crispgraph.skeleton.data.dataset import Dataset
-from crispgraph.skeleton.learning.holdout import choose_held_out
 from crispgraph.skeleton.validation import cross_validate, make_folds
 
 
@@ -46,13 +45,6 @@ def test_folds_never_mix_subjects(gestures):
     data = Dataset(clips, labels, labels, list(map(str, performers)))
     for training, testing in make_folds(data, 3, np.random.default_rng(0)):
         assert not set(data.select(training).subjects) & set(data.select(testing).subjects)
-
-
-def test_no_group_is_held_out_that_alone_has_a_class():
-    targets, groups = np.array([0, 1, 2, 0, 1]), list("aaabb")
-    for seed in range(5):
-        held_out = choose_held_out(targets, groups, np.arange(5), np.random.default_rng(seed))
-        assert held_out.tolist() == [False, False, False, True, True]
 
 
 def test_folds_and_seeds_in_other_processes_give_the_same_results(gestures, quick):

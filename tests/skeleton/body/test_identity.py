@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from crispgraph.skeleton.body.identity import keep_identities, keep_identities_in
+from crispgraph.skeleton.body.identity import keep_identities, keep_identities_in, seat
 from crispgraph.skeleton.body.order import fresh_order, keep_order
 
 
@@ -78,3 +80,46 @@ def test_clips_side_by_side_are_followed_as_each_alone():
         clip[random.random(clip.shape[:2]) < 0.4] = np.nan
     for clip, found in zip(clips, keep_identities_in(clips, 3), strict=True):
         assert_array_equal(found, followed(clip, 3))
+
+
+def test_every_one_of_many_clips_is_put_in_order():
+    people = np.random.default_rng(0).random((1, 2, 3, 2)).repeat(3, axis=0) + np.array(
+        [[[0]], [[5]]]
+    )
+    swapped = np.concatenate([people[:2], people[2:, ::-1]])
+    clips = [flat(swapped), flat(people)] * 70
+    assert_array_equal(keep_identities_in(clips, 2), [flat(people)] * 140)
+
+
+def test_latecomers_take_free_seats_and_of_too_many_those_seen_most_stay():
+    people = np.random.default_rng(0).random((1, 3, 4, 2)).repeat(4, axis=0)
+    people = (people + 9 * np.arange(3)[:, None, None]).astype(np.float32)
+    people[2:, 0] = people[:1, 2] = np.nan
+    people[:, 1, 0] = np.nan
+    crowded = people.copy()
+    crowded[1, 2, 0] = np.nan
+    found, is_short = seat(crowded, 2)
+    assert is_short
+    assert_array_equal(found, flat(crowded[:, 1:]))
+    people[1, 2] = np.nan
+    found, is_short = seat(people, 2)
+    assert not is_short
+    assert_array_equal(found, flat(np.concatenate([people[:2, :2], people[2:, 1:]])))
+
+
+def test_clips_streams_and_segments_do_not_mind_swapped_hands(pair, gestures):
+    clip = np.concatenate(gestures[0][:3])
+    clip = np.hstack([clip, clip[::-1] + np.float32([0.8, 0, 0])])
+    swapped = clip.copy()
+    swapped[3::2] = np.roll(clip[3::2], 21, axis=1)
+
+    ethogram = replace(pair, spotter=replace(pair.spotter, is_always_on=True))
+
+    def answers(frames):
+        stream = pair.stream(threshold=0)
+        events = [event for frame in frames for event in stream.push(frame)] + stream.flush()
+        bouts = ethogram.segment(frames).events
+        return events, bouts, pair.transform([frames]).tolist()
+
+    assert answers(swapped) == answers(clip)
+    assert all(answers(clip))

@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
-from scipy.special import softmax
 from scipy.stats import binomtest
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
-from crispgraph.skeleton.learning.calibration import best_sharpness
-from crispgraph.skeleton.scoring.metrics import calibration_error, scores
+from crispgraph.skeleton.scoring.metrics import calibration_error, scores, wilson_interval
 
 
 def test_scores_agree_with_scikit_learn_and_scipy():
@@ -22,14 +20,22 @@ def test_calibration_error_weighs_each_bins_gap():
     assert calibration_error(confidences, correct) == pytest.approx(0.75 / 3 + 0.25 * 0.5)
 
 
-def test_calibration_recovers_a_known_temperature():
-    generator = np.random.default_rng(0)
-    logits = generator.normal(size=(5, 4000))
-    targets = generator.multinomial(1, softmax(2 * logits.T, axis=1)).argmax(axis=1)
-    assert best_sharpness(logits, targets) == pytest.approx(2, rel=0.06)
+def test_mistakes_cancel_only_within_a_fifteenth():
+    correct = np.array([True, False])
+    assert calibration_error(np.array([0.601, 0.665]), correct) == pytest.approx(0.133)
+    assert calibration_error(np.array([0.665, 0.668]), correct) == pytest.approx(1.003 / 2)
+    assert calibration_error(np.array([0.94, 1]), correct) == pytest.approx(0.47)
 
 
-def test_a_few_right_answers_do_not_make_the_model_certain():
-    logits = 3 * np.eye(2)[:, [0, 1] * 4]
-    confidence = softmax(best_sharpness(logits, np.array([0, 1] * 4)) * logits, axis=0).max()
-    assert confidence == pytest.approx(0.9, abs=0.01)
+def test_a_rare_class_widens_the_balanced_interval():
+    """Classes of 12 and 4 tell as much as two of 6. One that is only predicted has no recall."""
+    found = scores([*"a" * 12, *"b" * 4], [*"a" * 12, *"bbcc"])
+    interval = binomtest(9, 12).proportion_ci(method="wilson")
+    assert found["balanced_accuracy_interval"] == pytest.approx(tuple(interval))
+    assert scores(["a", "b"], ["a", "a"])["balanced_accuracy"] == 0.5
+
+
+@pytest.mark.parametrize("right", [0, 7])
+def test_an_interval_of_all_or_nothing(right):
+    interval = binomtest(right, 7).proportion_ci(method="wilson")
+    assert wilson_interval(right / 7, 7) == pytest.approx(tuple(interval))

@@ -51,6 +51,14 @@ def test_an_edge_parts_two_gestures_but_not_a_lasting_class():
     assert [one[:3] for one in decoding.decode([piece], np.array([0, 0]), 1)] == [(0, 0, 8)]
 
 
+@pytest.mark.parametrize(("second", "starts"), [(4, [0, 2]), (5, [0, 2, 5])])
+def test_an_edge_counts_once_within_two_ticks(second, starts):
+    edges = np.full(9, -5.0)
+    edges[[2, second]] = 4, 3
+    stints = decoding.decode([sightings.Sightings(np.ones((9, 1)), edges)], np.array([1]), 1)
+    assert [one.start for one in stints] == starts
+
+
 def test_hindsight_is_the_same_in_numpy_as_in_training(trained):
     model, spotter = trained.recognizer_, trained.recognizer_.spotter
     poses = FRAMES[:120:3]
@@ -101,12 +109,6 @@ def test_frames_in_which_nobody_is_seen_have_no_label(trained):
         trained.segment(np.where(np.isnan(frames), np.inf, frames))
 
 
-def test_the_pieces_of_a_long_recording_leave_no_seam(trained, monkeypatch):
-    whole = trained.segment(FRAMES).spans
-    monkeypatch.setattr(sightings, "_PIECE", 37)
-    assert trained.segment(FRAMES).spans == whole
-
-
 def test_scores_count_frames_and_bouts():
     marks = [Span("a", 0, 3), Span("b", 4, 5)]
     said = Segmentation([], [Span("a", 0, 4), Span("b", 8, 9)], np.arange(10.0))
@@ -119,6 +121,21 @@ def test_scores_count_frames_and_bouts():
         "unmarked_labelled": 0.5,
     }
     assert (found["bouts"]["f1"], found["bouts"]["false_alarms"]) == (0.5, 1)
+
+
+def test_scores_go_by_a_recordings_own_clock_and_need_no_marks():
+    frames, said = np.zeros((4, 1, 2)), Segmentation([], [Span("a", 0, 3)], np.arange(4.0))
+    whole = segment_scores([Recording(frames, 90 + np.arange(4.0), said.spans, "")], [said], 1)
+    assert (whole["bouts"]["f1"], whole["frames"]["unmarked_labelled"]) == (1, 0)
+    bare = segment_scores([Recording(frames, None, [], "")], [said], 1)["frames"]
+    assert (bare["accuracy"], bare["balanced_accuracy"], bare["unmarked_labelled"]) == (0, 0, 1)
+
+
+def test_a_summary_counts_each_bouts_last_frame():
+    spans = [Span("b", 0, 0), Span("a", 1, 2), Span("b", 4, 5)]
+    found = Segmentation([], spans, np.array([0, 2, 4, 6, 8, 14]))
+    assert found.labels == ["b", "a", "a", None, "b", "b"]
+    assert found.summary()["b"] == {"count": 2, "total": 10, "mean": 5}
 
 
 def activities(seed):
