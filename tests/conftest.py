@@ -61,6 +61,13 @@ def model_path(trained, tmp_path_factory):
     return path
 
 
+@pytest.fixture
+def brief_recipes(monkeypatch):
+    """With few steps, a fit also has few scenes to splice and to try out."""
+    for name, recipe in cg.RECIPES.items():
+        monkeypatch.setitem(cg.RECIPES, name, replace(recipe, steps=20))
+
+
 @pytest.fixture(scope="session")
 def quick():
     """A recipe for tests that need some model soon."""

@@ -1,19 +1,25 @@
 import io
 import shutil
 import sys
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import typer.main
 
 from crispgraph.cli import main
 from tests.docs.stock import stock
 from tests.tracking.fakes import fake_tracker, film
 
+# Typer builds every command anew at each call, which takes longer than most refusals do.
+built_once = cache(typer.main.get_command)
+
 
 @pytest.fixture
 def crispgraph(monkeypatch, capfd):
     """Runs the command line in this process, and expects the given exit status."""
+    monkeypatch.setattr(typer.main, "get_command", built_once)
 
     def run(*arguments, status=0, stdin=b""):
         monkeypatch.setattr(sys, "argv", ["crispgraph", *map(str, arguments)])
@@ -40,7 +46,7 @@ def stocked(tmp_path, monkeypatch, model_path):
 
 
 @pytest.fixture
-def brief_training(monkeypatch, model_path):
+def brief_training(monkeypatch, model_path, brief_recipes):
     """Every network takes a few steps only. The shared model is trained before this applies."""
     from crispgraph.graph_learning import graph_fitting, node_fitting
     from crispgraph.shapes import trainer as shapes

@@ -98,7 +98,7 @@ def test_whole_recordings_get_event_scores(crispgraph, model_path, tmp_path):
     assert (result["accuracy"], result["events"]["f1"]) == (1, 1)
 
 
-def test_holistic_rows_train_with_no_options(crispgraph, shared_data, tmp_path):
+def test_holistic_rows_train_with_no_options(crispgraph, shared_data, tmp_path, quickly):
     data, model = shared_data / "recordings" / "mediapipe-holistic", tmp_path / "m"
     crispgraph("train", data, "-o", model)
     assert len(cg.load(model).joints_) == 58

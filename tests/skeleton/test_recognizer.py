@@ -51,7 +51,8 @@ def test_any_length_gaps_and_scale_give_probabilities(trained, frames, hidden, m
 
 def test_gestures_never_taught_are_less_familiar(gestures, new_gestures):
     taught = [i for i, label in enumerate(gestures[1]) if label not in ("wave", "circle")]
-    model = cg.SkeletonClassifier().fit(*([part[i] for i in taught] for part in gestures))
+    recipe = replace(cg.RECIPES["default"], spotter_width=0)
+    model = cg.SkeletonClassifier(recipe).fit(*([part[i] for i in taught] for part in gestures))
     known = np.isin(new_gestures[1], model.classes_)
     assert roc_auc_score(known, model.familiarity(new_gestures[0])) > 0.95
     assert (model.is_unfamiliar(new_gestures[0]) != known).mean() > 0.95

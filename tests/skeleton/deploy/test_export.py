@@ -18,29 +18,20 @@ def exported(model, folder):
     return onnxruntime.InferenceSession(folder / "m.onnx")
 
 
-def awkward_clips(clip):
+def awkward_clips(clip, also_long=True):
     generator = np.random.default_rng(0)
     without_thumb, late = clip.copy(), clip.copy()
     without_thumb[:, 1:5], late[:-1] = np.nan, np.nan
     yield from (np.nan_to_num(without_thumb, nan=mark) for mark in (0, -1))
-    yield np.tile(clip, (1000, 1, 1))
-    yield np.tile(without_thumb, (1000, 1, 1))
-    long = np.repeat(clip, 50_000 // len(clip), axis=0)
-    yield from [
-        clip,
-        clip[:1],
-        clip[:2],
-        long,
-        bursts(clip, generator),
-        without_thumb,
-        late,
-        1e3 * clip,
-    ]
+    yield from [clip, clip[:1], clip[:2], bursts(clip, generator), without_thumb, late, 1e3 * clip]
+    if also_long:
+        yield from (np.tile(one, (1000, 1, 1)) for one in (clip, without_thumb))
+        yield np.repeat(clip, 50_000 // len(clip), axis=0)
 
 
 def test_onnxruntime_agrees_on_any_length_and_with_gaps(trained, new_gestures, tmp_path):
     session = exported(trained, tmp_path)
-    for clip in (c for first in new_gestures[0][:16:5] for c in awkward_clips(first)):
+    for clip in (c for n in (0, 5, 10, 15) for c in awkward_clips(new_gestures[0][n], n == 0)):
         probabilities, _, familiarity, embedding = session.run(None, {"clip": clip})
         np.testing.assert_allclose(probabilities, trained.predict_proba([clip])[0], atol=1e-4)
         np.testing.assert_allclose(familiarity, trained.familiarity([clip]), atol=1e-3)

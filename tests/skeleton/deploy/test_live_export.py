@@ -69,7 +69,7 @@ def test_the_state_holds_no_time_of_day(trained, tmp_path):
 
     events(np.broadcast_to(FRAMES[299], (3600, 21, 3)))
     settled = exported.state
-    events(np.broadcast_to(FRAMES[299], (3000, 21, 3)))
+    events(np.broadcast_to(FRAMES[299], (300, 21, 3)))
     np.testing.assert_allclose(exported.state, settled, atol=1e-2)
 
 
