@@ -1,5 +1,7 @@
 """The steps of counting, each against its formula or a case worked by hand."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -7,9 +9,10 @@ from crispgraph.skeleton.counting import merit
 from crispgraph.skeleton.counting.choosing import choose
 from crispgraph.skeleton.counting.clock import at_steps, steps_of
 from crispgraph.skeleton.counting.edges import edges_of
-from crispgraph.skeleton.counting.matching import Cycle
+from crispgraph.skeleton.counting.labelling import steady_classes
+from crispgraph.skeleton.counting.matching import Cycle, matches
 from crispgraph.skeleton.counting.ranges import ranges_of
-from crispgraph.skeleton.counting.series import Series
+from crispgraph.skeleton.counting.series import Series, series_in
 from crispgraph.skeleton.counting.views import View, centred, views_of
 from crispgraph.skeleton.counting.windows import Windows
 
@@ -145,9 +148,9 @@ def test_the_worthier_series_takes_what_both_claim_and_a_pose_before_a_placement
 
 
 def test_edges_are_where_a_swing_leaves_its_rest_and_a_brief_pause_is_shared():
-    signals = swings([50, 96, 200])
-    found = edges_of([series_of([204], signals=signals), series_of([47, 99], signals=signals)])
-    np.testing.assert_allclose(found, [(50, 93, 1), (93, 136, 1), (200, 240, 0)], atol=0.9)
+    signals = swings([50, 96, 151])
+    found = edges_of([series_of([155], signals=signals), series_of([47, 99], signals=signals)])
+    np.testing.assert_allclose(found, [(50, 93, 1), (93, 136, 1), (151, 191, 0)], atol=0.9)
 
 
 def test_a_range_is_between_extremes_without_spikes_gaps_or_the_cameras_drift():
@@ -158,3 +161,36 @@ def test_a_range_is_between_extremes_without_spikes_gaps_or_the_cameras_drift():
     assert ranges_of(np.concatenate([frames, frames[:2] * np.nan])) == pytest.approx(
         [4, 0, 0, 0, 0]
     )
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_matches_follow_a_slowing_pace_but_no_movement_that_does_not_come_back(way):
+    parts = [swings([0], length, length) for length in (24, 24, 34, 48, 68)]
+    outward = np.r_[1.2 * swings([0], 68, 34), np.full((200, 1), 1.2)]
+    signals = np.concatenate([*parts, outward])[::way]
+    windows = Windows(signals)
+    first = windows.near(8, 0.0 if way > 0 else len(signals) - 24.0, 0)[0]
+    found = [cycle.length for _, cycle in matches(windows, first, windows.values(first), way)]
+    assert found == pytest.approx([24, 34, 48, 68], rel=0.2)
+
+
+@pytest.mark.parametrize(
+    ("least", "jitter", "is_found"),
+    [(0.9, 0, True), (1.3, 0, False), (0, 0.2, True), (0, 0.4, False)],
+)
+def test_a_series_starts_from_a_swing_that_is_large_and_clear(least, jitter, is_found):
+    """Its variance, 1/8, must be 20 times that of the noise in a mean of its 40 steps."""
+    view = View(swings([0, 40, 80], steps=120), np.full(120, jitter), least, 16, None)
+    assert any(series_in(view)) == is_found
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_steady_classes_are_the_best_of_all_labellings(seed):
+    shares = np.random.default_rng(seed).dirichlet([0.1] * 3, 6)
+
+    def score(path):
+        changes = np.count_nonzero(np.diff(path))
+        return np.log(shares[range(6), path].clip(0.05)).sum() - changes * (0.1 + np.log(20))
+
+    best = max(map(score, itertools.product(range(3), repeat=6)))
+    assert score(steady_classes(shares)) == pytest.approx(best)

@@ -7,6 +7,7 @@ from scipy.special import expit, softmax
 from crispgraph.skeleton.live import history, ticks
 from crispgraph.skeleton.live.detector import Detector
 from crispgraph.skeleton.live.spotting import sight
+from crispgraph.skeleton.model.clip_model import ClipModel
 from crispgraph.skeleton.model.spotter import spot
 from tests.skeleton.live.states import assert_holds, row, state_of
 
@@ -88,6 +89,17 @@ def test_a_window_of_the_past_looks_as_that_clip_does(micro, gestures):
     # Shorter than the chunks, so that the oldest would reach for a tick that is yet to be filled.
     found = history.look(np, detector, remembering(detector, poses[:5]), row(5), row(0))
     np.testing.assert_allclose(found.edges[0], micro.looks([poses[:5]]).edges, atol=2e-3)
+
+
+def test_the_cues_are_told_how_many_seconds_a_window_lasted(detector, monkeypatch):
+    told, plain = [], ClipModel.probabilities
+    monkeypatch.setattr(
+        ClipModel, "probabilities", lambda *given: told.append(given[-1]) or plain(*given)
+    )
+    history.look(
+        np, detector, remembering(detector, POSE[None].repeat(9, 0), span=2), row(8), row(1)
+    )
+    assert told == [pytest.approx(7 * 2 * 3 / 30)]
 
 
 @pytest.mark.parametrize(("share", "counts"), [(0.95, True), (1.05, False)])

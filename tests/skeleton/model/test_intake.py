@@ -48,6 +48,16 @@ def test_a_missing_person_is_unseen_and_of_too_many_those_seen_most_are_kept():
         Intake(HAND, 3).frames(Clip(both, two)[0])
 
 
+def test_a_readers_guess_at_the_skeleton_gives_way_to_the_models_own():
+    own, frames = cg.Layout("own", POSE.joints[::-1]), FRAMES[..., :2]
+    assert_array_equal(Intake(own, 2).frames(Clip(frames, POSE)), frames)
+    assert_array_equal(
+        Intake(own, 2).frames(Clip(frames, replace(POSE, named=True))), frames[:, ::-1]
+    )
+    known = replace(own, name=POSE.name)
+    assert_array_equal(Intake(known, 2).frames(Clip(frames, POSE)), frames[:, ::-1])
+
+
 def test_fit_learns_names_and_times_and_aligns_the_clips(gestures, brief):
     clips, labels, _ = gestures
     own, order = cg.Layout("own", tuple("abcdefghijklmnopqrstu"), named=True), np.arange(21)[::-1]

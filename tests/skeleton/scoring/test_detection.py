@@ -32,6 +32,10 @@ def test_the_threshold_and_the_power_move_the_scores():
     assert TRIAL.raised_to(2).scores() == TRIAL.scores(0.7**0.5)
 
 
+def test_a_summary_says_what_it_rests_on():
+    assert TRIAL.summary() == TRIAL.scores() | {"basis": "marked recordings", "held_out": True}
+
+
 def test_rates_are_for_each_minute_of_all_recordings():
     untimed = Recording(np.zeros((91, 1, 2)), None, [], "")
     found = event_scores([*TRIAL.recordings, untimed], [*TRIAL.events(), []], period=2)

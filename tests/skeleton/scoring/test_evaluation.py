@@ -6,7 +6,7 @@ from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.scoring.evaluation import Evaluation, spelled_as
 
 LABELS = ["up", "UP", "up", "down", "left", "new"]
-SHARES = np.float32([[9, 1, 0], [9, 0, 1], [2, 7, 1], [1, 7, 2], [5, 3, 2], [9, 1, 0]]) / 10
+SHARES = np.float32([[9, 1, 0], [9, 0, 1], [2, 7, 1], [1, 7, 2], [3, 5, 2], [9, 1, 0]]) / 10
 
 
 def evaluation(subjects=None):
@@ -19,7 +19,7 @@ def test_each_class_has_its_recall_and_precision():
     assert {
         label: (own["clips"], own["recall"], own["precision"])
         for label, own in found["classes"].items()
-    } == {"up": (3, 2 / 3, 0.5), "down": (1, 1, 0.5), "left": (1, 0, None), "new": (1, 0, None)}
+    } == {"up": (3, 2 / 3, 2 / 3), "down": (1, 1, 1 / 3), "left": (1, 0, None), "new": (1, 0, None)}
     interval = binomtest(2, 3).proportion_ci(method="wilson")
     assert found["classes"]["up"]["recall_interval"] == pytest.approx(tuple(interval))
     assert (found["accuracy"], found["subjects"], evaluation().unknown_labels) == (0.5, {}, ["new"])

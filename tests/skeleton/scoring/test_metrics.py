@@ -25,6 +25,7 @@ def test_mistakes_cancel_only_within_a_fifteenth():
     assert calibration_error(np.array([0.601, 0.665]), correct) == pytest.approx(0.133)
     assert calibration_error(np.array([0.665, 0.668]), correct) == pytest.approx(1.003 / 2)
     assert calibration_error(np.array([0.94, 1]), correct) == pytest.approx(0.47)
+    assert calibration_error(np.array([0.92, 1]), correct) == pytest.approx(0.54)
 
 
 def test_a_rare_class_widens_the_balanced_interval():

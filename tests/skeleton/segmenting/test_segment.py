@@ -55,7 +55,7 @@ def test_an_edge_parts_two_gestures_but_not_a_lasting_class():
 def test_an_edge_counts_once_within_two_ticks(second, starts):
     edges = np.full(9, -5.0)
     edges[[2, second]] = 4, 3
-    stints = decoding.decode([sightings.Sightings(np.ones((9, 1)), edges)], np.array([1]), 1)
+    stints = decoding.decode([sightings.Sightings(np.ones((9, 1)), edges)], np.array([1]), 0.25)
     assert [one.start for one in stints] == starts
 
 
@@ -105,8 +105,9 @@ def test_frames_in_which_nobody_is_seen_have_no_label(trained):
     assert_finds(trained.segment(frames).spans, SPANS + later)
     assert trained.segment(np.full_like(FRAMES, np.nan)).labels == [None] * len(FRAMES)
     assert trained.segment(FRAMES[:1]).labels == [None]
-    with pytest.raises(cg.InputError, match="infinite"):
-        trained.segment(np.where(np.isnan(frames), np.inf, frames))
+    for infinity in (np.inf, -np.inf):
+        with pytest.raises(cg.InputError, match="infinite"):
+            trained.segment(np.where(np.isnan(frames), infinity, frames))
 
 
 def test_scores_count_frames_and_bouts():
