@@ -14,6 +14,7 @@ from crispgraph.core.file_kinds import STORE
 from crispgraph.core.progress import Progress
 from crispgraph.core.writing import PathLike, replacing
 from crispgraph.formats.skeletons.finding.entry import Entry
+from crispgraph.formats.skeletons.finding.listing import Listing
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.skeletons.normalising.dataset import Loaded, labelled_dataset, settle
 from crispgraph.formats.skeletons.options import Expectation, Reading, ReadOptions
@@ -54,7 +55,8 @@ def write_store(
 
 
 def _loaded_parts(data: str, reading: Reading, progress: Progress | None) -> Iterator[Loaded]:
-    entries = listing(reading).labelled_entries(data)
+    found = listing(reading)
+    entries = [one for entry in found.labelled_entries(data) for one in _divided(entry, found)]
     if len(parts := _parts(entries)) < 2:
         yield load(entries, reading, progress)
         return
@@ -76,13 +78,26 @@ def _loaded_parts(data: str, reading: Reading, progress: Progress | None) -> Ite
             progress(number, len(parts))
 
 
+def _divided(entry: Entry, found: Listing) -> list[Entry]:
+    """Numbered files are listed together, and must stay so only if they are one clip's frames."""
+    if len(entry.paths) > 1 and _bytes_of(entry) > PART_BYTES:
+        are_clips = len(found.peek([entry._replace(paths=entry.paths[:2])])) > 1
+        if are_clips:
+            return [entry._replace(paths=[path]) for path in entry.paths]
+    return [entry]
+
+
+def _bytes_of(entry: Entry) -> int:
+    with suppress(OSError):  # reading will name the missing file
+        return sum(map(os.path.getsize, entry.paths))
+    return 0
+
+
 def _parts(entries: list[Entry]) -> list[list[Entry]]:
     parts: list[list[Entry]] = []
     room = 0
     for entry in entries:
-        size = 0
-        with suppress(OSError):  # reading will name the missing file
-            size = sum(map(os.path.getsize, entry.paths))
+        size = _bytes_of(entry)
         if not parts or size > room:
             parts.append([])
             room = PART_BYTES
