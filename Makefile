@@ -25,7 +25,7 @@ mutate: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt 'mutmut==3.10.*'
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -p tests.mutation.plugin --tb=line \
 		--modules="$(MODULES)" --share=$(SHARE) --seed=$(or $(SEED),0) --ignore=tests/skeleton/deploy \
-		tests/core tests/skeleton tests/stored tests/formats/skeletons/test_store.py
+		tests/core tests/skeleton tests/stored tests/formats/skeletons/test_store*.py
 
 # aeon holds its dependencies back, so the peers get an environment of their own.
 bench-env:

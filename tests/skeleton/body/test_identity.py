@@ -91,6 +91,13 @@ def test_every_one_of_many_clips_is_put_in_order():
     assert_array_equal(keep_identities_in(clips, 2), [flat(people)] * 140)
 
 
+def test_people_who_stay_over_three_steps_apart_need_no_following():
+    walk = np.arange(5)[:, None, None, None] * [0, 0.1] + np.ones((2, 3, 1))
+    for apart, is_spared in [(0.32, True), (0.28, False)]:
+        clip = flat(walk + np.array([[[0, 0]], [[apart, 0]]]))
+        assert (keep_identities(clip, 2) is clip) == is_spared
+
+
 def test_latecomers_take_free_seats_and_of_too_many_those_seen_most_stay():
     people = np.random.default_rng(0).random((1, 3, 4, 2)).repeat(4, axis=0)
     people = (people + 9 * np.arange(3)[:, None, None]).astype(np.float32)

@@ -109,6 +109,7 @@ def test_a_pose_may_waver_for_six_ticks(followed, scanner, profiled):
         ({"edges": [0.5, -0.21]}, {"score": 0}),
         ({"edges": [-2, 0.7]}, {"score": 0.9, "start": 60, "stop": -14}),
         ({"edges": [-2, 0.8]}, {"score": 0}),
+        ({"edges": [-2, 0.8], "lasting": 1}, {"score": 0.9}),
         ({"edges": [-9, 0], "count": 30}, {"start": 30}),
         ({"edges": [2, 0]}, {"start": 1}),
     ],
@@ -119,7 +120,13 @@ def test_a_window_of_20_frames_is_scored_against_its_class(
     given = {"probabilities": shares(0.1, 0.9), "wholeness": 0.8, "familiarity": 3, "movement": 1}
     given |= {"edges": [0.1, -0.05], "count": 80, "span": 1} | changes
     looks = Looks._make(row(given[name])[None] for name in Looks._fields)
-    monkeypatch.setattr(scanning, "look", lambda *_: looks)
+
+    def look(_, __, ___, starts, stops):
+        assert (starts, stops) == (min(20 / given["span"], given["count"]), 0)
+        return looks
+
+    monkeypatch.setattr(scanning, "look", look)
+    detector.lasting[1] = given.get("lasting", 0)
     detector.windows = np.float32([20])
     found = scanning._sightings(np, detector, state_of(detector, **given))
     assert_holds(dict(zip(("target", "score", "start", "stop"), found, strict=True)), **expected)
