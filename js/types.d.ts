@@ -41,7 +41,7 @@ export interface About {
   period: number;
   /** An interval that ends any gesture. */
   flush: number;
-  reading: { min_confidence?: number; dimensions?: number };
+  reading: { min_confidence?: number; dimensions?: number; tracker?: string };
   /** Where MediaPipe has each of one person's joints, or null if it lacks some. */
   mediapipe: [part: Part, index: number][] | null;
 }

@@ -65,7 +65,7 @@ def model_path(trained, tmp_path_factory):
 def brief_recipes(monkeypatch):
     """With few steps, a fit also has few scenes to splice and to try out."""
     for name, recipe in cg.RECIPES.items():
-        monkeypatch.setitem(cg.RECIPES, name, replace(recipe, steps=20))
+        monkeypatch.setitem(cg.RECIPES, name, replace(recipe, steps=10))
 
 
 @pytest.fixture(scope="session")

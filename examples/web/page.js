@@ -45,6 +45,8 @@ async function chooseModel(file) {
   const classes = labels.filter((label) => !background.includes(label)).join(", ");
   $("about").textContent = `${shape[0]} joints in ${shape[1]}D (${layout.name}). Finds: ${classes}`;
   $("spin").hidden = shape[1] < 3;
+  // `track` and `record` write pixels.
+  if (model.about.reading.tracker) $("units").value = "pixels";
 }
 
 async function playRecording(signal) {

@@ -139,7 +139,7 @@ def test_numbers_may_stand_among_words_and_positions_count_from_the_end(gestures
 
 
 def test_micro_sees_only_the_joints_that_it_chooses(gestures, new_gestures, tmp_path):
-    recipe = replace(cg.RECIPES["micro"], steps=1200, spotter_width=0)
+    recipe = replace(cg.RECIPES["micro"], steps=600, spotter_width=0)
     cg.SkeletonClassifier(recipe).fit(*gestures).save(tmp_path / "m")
     model = cg.load(tmp_path / "m")
     operators = model.connectivity_

@@ -8,16 +8,17 @@ import sys
 from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 import torch
-from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 import crispgraph as cg
 from crispgraph.cli import main
 from crispgraph.skeleton.data.synthetic import synthetic_gestures
 from crispgraph.training import checkpoint
+from crispgraph.training.optimizer import Optimizer
 from crispgraph.training.ranks import my_share
 
 # 15 windows cannot be shared evenly.
@@ -33,13 +34,13 @@ def fit(seed=0, **options):
 def first_gradients():
     found = []
 
-    def keep(optimizer, *_):
-        found.append([w.grad.clone() for group in optimizer.param_groups for w in group["params"]])
+    def keep(optimizer):
+        found.append([w.grad.clone() for w in optimizer.weights])
 
     def stop(*_):
         raise KeyboardInterrupt
 
-    with register_optimizer_step_pre_hook(keep), suppress(KeyboardInterrupt):
+    with patch.object(Optimizer, "zero_grad", keep), suppress(KeyboardInterrupt):
         fit(progress=stop)
     return [gradient for gradients in found for gradient in gradients]
 

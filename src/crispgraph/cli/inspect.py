@@ -10,7 +10,7 @@ from crispgraph.cli.meshes.inspect import inspect as inspect_mesh
 from crispgraph.cli.output import cues_line, live_line, score_line, show
 from crispgraph.cli.skeletons.reading import with_read_options
 from crispgraph.core.errors import InputError
-from crispgraph.skeleton.body.layout import listed
+from crispgraph.core.names import listed
 from crispgraph.skeleton.recognizer import KIND
 from crispgraph.workflows.model_facts import describe_model, is_model, live_title
 

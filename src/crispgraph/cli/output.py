@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from crispgraph.skeleton.body.layout import listed
+from crispgraph.core.names import listed
 from crispgraph.training.ranks import is_leader
 
 QUIET_SECONDS = 0.3

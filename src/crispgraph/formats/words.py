@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from crispgraph.core.errors import InputError
-from crispgraph.skeleton.body.layout import name_key
+from crispgraph.core.names import name_key
 
 _SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from crispgraph.core.names import name_key
 from crispgraph.report.palette import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
-from crispgraph.skeleton.body.layout import Layout, name_key
+from crispgraph.skeleton.body.layout import Layout
 
 Bones = Sequence[tuple[int, int]]
 _PEOPLE = (GREY, GREEN, PURPLE, RED)

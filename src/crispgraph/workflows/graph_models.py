@@ -6,6 +6,7 @@ from warnings import warn
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.core.writing import PathLike
 from crispgraph.formats.graphs.data import NodeData
 from crispgraph.graph_learning.answers import Regressor, as_text
@@ -14,7 +15,6 @@ from crispgraph.graph_learning.graph_regressor import GraphRegressor
 from crispgraph.graph_learning.node_classifier import NodeClassifier
 from crispgraph.graph_learning.node_estimator import NodeEstimator
 from crispgraph.graph_learning.node_regressor import NodeRegressor
-from crispgraph.skeleton.body.layout import listed
 from crispgraph.training.labels import look_measured
 from crispgraph.workflows.graph_data import GraphData
 from crispgraph.workflows.notes import Note, passed_to, split_to_score

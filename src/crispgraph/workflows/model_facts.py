@@ -50,7 +50,7 @@ def live_title(estimate: dict[str, Any]) -> str:
     whose = "held-out" if estimate["held_out"] else "training"
     basis = f"{whose} {estimate['basis']}"
     if estimate["basis"] == "spliced clips":
-        basis = f"{whose} clips spliced with made-up movement"
+        basis = f"{estimate.get('clips') or 'some'} {whose} clips spliced with made-up movement"
     return f"Live estimate, on {estimate['minutes']:.1f} minutes of {basis}"
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from warnings import warn
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.core.writing import PathLike
-from crispgraph.skeleton.body.layout import listed
 from crispgraph.skeleton.data.copies import without_copies
 from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.recognizer import Recognizer

@@ -49,7 +49,7 @@ def cues_of(clips, labels, groups=None, sources=None, **choices):
 def paced():
     clips, labels, subjects = performed("speed", 5, 0)
     times = [np.arange(len(clip)) / 30 for clip in clips]
-    recipe = replace(cg.RECIPES["default"], steps=600)
+    recipe = replace(cg.RECIPES["default"], steps=300)
     return cg.SkeletonClassifier(recipe).fit(clips, labels, subjects, times=times)
 
 

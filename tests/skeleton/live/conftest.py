@@ -15,7 +15,7 @@ def timed(trained):
 
 @pytest.fixture(scope="session")
 def brief():
-    return replace(cg.RECIPES["default"], steps=600)
+    return replace(cg.RECIPES["default"], steps=300)
 
 
 @pytest.fixture

@@ -158,7 +158,7 @@ def test_an_ethogram_learns_nothing_from_what_was_left_unmarked():
     marks = [(one, span) for one in recordings for span in one.spans]
     clips = [one.frames[span.start : span.end + 1] for one, span in marks]
     labels, sources = [span.label for _, span in marks], [one.source for one, _ in marks]
-    model = cg.SkeletonClassifier(replace(cg.RECIPES["default"], steps=500))
+    model = cg.SkeletonClassifier(replace(cg.RECIPES["default"], steps=250))
     model.fit(Dataset(clips, labels, sources, recordings=recordings))
     new = activities(9)
     assert_finds(model.segment(new.frames).spans, [("wave", 0, 179), *new.spans])

@@ -7,8 +7,8 @@ from crispgraph.cli.output import note, progress_bar, show
 from crispgraph.cli.paths import check_outputs, check_picture
 from crispgraph.core.errors import InputError
 from crispgraph.core.file_kinds import ANIMATION, PICTURE
+from crispgraph.core.names import listed
 from crispgraph.formats.skeletons.read import read_dataset
-from crispgraph.skeleton.body.layout import listed
 from crispgraph.workflows.skeleton_inspection import (
     describe_dataset,
     draw_clip,

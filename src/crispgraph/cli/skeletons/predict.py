@@ -12,8 +12,8 @@ from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.cli.rows import show_classes
 from crispgraph.cli.skeletons.reading import read_noting, with_read_options
 from crispgraph.core.file_kinds import CLASSES
+from crispgraph.core.names import listed
 from crispgraph.formats.skeletons.read import read_unlabelled
-from crispgraph.skeleton.body.layout import listed
 from crispgraph.skeleton.recognizer import Recognizer
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from crispgraph.core.names import name_key
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.graph.features import CATEGORY, NamedFeatures, category_of, one_spelling
-from crispgraph.skeleton.body.layout import name_key
 
 # The odds against chance, for each column, from which a feature is taken for the labels.
 ODDS_IF_EQUAL, ODDS_IF_RECODED = 10, 1000

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from crispgraph.core.names import name_key
 from crispgraph.formats.tables.numbers import to_number
-from crispgraph.skeleton.body.layout import name_key
 
 _ID = r"(node|vertex|paper|user|page)?(id|name)?"
 _ROLES = {

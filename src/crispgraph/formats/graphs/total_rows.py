@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from crispgraph.core.names import name_key
 from crispgraph.formats.tables.coded_words import Coded, coded
 from crispgraph.formats.tables.table import Body, HeaderTest, Table, read_table
-from crispgraph.skeleton.body.layout import name_key
 
 _WORDS = {
     *("total", "totals", "grandtotal", "subtotal", "sum", "count", "average", "mean", "median"),

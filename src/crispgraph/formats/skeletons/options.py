@@ -10,9 +10,10 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed, name_key
 from crispgraph.core.writing import PathLike
 from crispgraph.formats.skeletons.log import Log
-from crispgraph.skeleton.body.layout import Layout, listed, name_key
+from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.body.layouts import BUILT_IN, LayoutSpec, resolve_layout
 from crispgraph.tracking.settings import DEFAULT_TRACKER, TRACKERS, Tracking
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from crispgraph.core.names import name_key
 from crispgraph.formats.tables.coded_words import Coded
 from crispgraph.formats.tables.table import Table
-from crispgraph.skeleton.body.layout import name_key
 
 _FLOAT = re.compile(r"-?\d+\.0+|-?\d(\.\d+)?[eE]\+\d\d")
 _NO_ID = {"", "-", "NaN", "nan", "n/a", "N/A", "#N/A"}

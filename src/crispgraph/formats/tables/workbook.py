@@ -7,8 +7,8 @@ import zipfile
 from python_calamine import CalamineWorkbook
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.formats.files import check_size, reading_as
-from crispgraph.skeleton.body.layout import listed
 
 
 def sheet_as_text(path: str) -> str:

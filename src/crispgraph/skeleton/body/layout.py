@@ -13,17 +13,6 @@ _OTHER_SIDE = {"left": "right", "right": "left", "l": "r", "r": "l"}
 _SIDE_PATTERNS = (r"left|right", r"(?<![a-z])[lr](?![a-z])", r"(?<![a-z])[lr]", r"[lr](?=\d*$)")
 
 
-def name_key(name: str) -> str:
-    """What is compared when names are matched: `Left Wrist` is `left_wrist`."""
-    return re.sub(r"[\W_]+", "", name.casefold())
-
-
-def listed(names: Sequence[str], most: int = 6) -> str:
-    """The first few names, for a message."""
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
-
-
 @dataclass(frozen=True)
 class Layout:
     """The joints of a clip, in order, and what is known about them.

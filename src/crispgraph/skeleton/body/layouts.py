@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from crispgraph.core.errors import InputError
-from crispgraph.skeleton.body.layout import Layout, name_key
+from crispgraph.core.names import name_key
+from crispgraph.skeleton.body.layout import Layout
 
 LayoutSpec = Layout | str | os.PathLike[str] | Sequence[Sequence[int]] | None
 MAX_JOINTS = 2_000

@@ -7,7 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from crispgraph.core.arrays import Array, Namespace
-from crispgraph.skeleton.body.layout import UNNAMED, Layout, name_key
+from crispgraph.core.names import name_key
+from crispgraph.skeleton.body.layout import UNNAMED, Layout
 
 _ROOT = re.compile(
     r"(.*hand)?(wrist|palm)|(mid)?hips?(center|centre)?|pelvis|root|spine.*|torso|waist|base|"

@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from crispgraph.core.errors import InputError
-from crispgraph.skeleton.body.layout import UNNAMED, Layout, listed, name_key
+from crispgraph.core.names import listed, name_key
+from crispgraph.skeleton.body.layout import UNNAMED, Layout
 from crispgraph.skeleton.body.layouts import BUILT_IN
 
 ABSENT = -1

@@ -6,7 +6,8 @@ import math
 import numpy as np
 import onnx
 
-from crispgraph.skeleton.body.layout import Layout, name_key
+from crispgraph.core.names import name_key
+from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.body.layouts import BUILT_IN, FACE, HAND, POSE
 from crispgraph.skeleton.data.clips import LARGEST_COORDINATE
 from crispgraph.skeleton.deploy.onnx_graph import OnnxGraph

@@ -99,6 +99,7 @@ class SpotterTrainer:
             rate = 1 / model.profile.period  # only with a rate does a frame stand for a whole tick
             model = replace(model, profile=replace(model.profile, frame_rate=rate))
         trial = Trial.of(model, self.spotter(), recordings, basis=basis, is_held_out=is_held_out)
+        trial = replace(trial, clips=len(rows))
         if not is_held_out:
             return trial
         before, self.power = self.power, _power_for(_best_score(trial, self.power))

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.skeleton.body.layout import name_key
+from crispgraph.core.names import name_key
 from crispgraph.skeleton.model.clip_model import ClipModel
 from crispgraph.skeleton.model.network import CLIPS_AT_ONCE
 from crispgraph.skeleton.model.spotter import Spotter

@@ -12,7 +12,7 @@ from crispgraph.nn.wiring import is_crisp, operators_of
 from crispgraph.skeleton.body.anatomy import Anatomy
 from crispgraph.skeleton.model.networks.forward import ARCHITECTURES, embed_and_score, filtered
 from crispgraph.skeleton.model.networks.temporal import TAPS
-from crispgraph.skeleton.model.tape import Tape
+from crispgraph.skeleton.model.replay import Replay
 
 # Enough to fill the matrix products, few enough to stay in the processor's cache.
 CLIPS_AT_ONCE = 32
@@ -121,24 +121,24 @@ class BoundNetwork:
 
 
 class QuickNetwork(threading.local):
-    """The same pass in NumPy, from a tape for each number of clips and each thread."""
+    """The same pass in NumPy, from a replay for each number of clips and each thread."""
 
     def __init__(self, network: Network) -> None:
         self.network = network
         self._memory: list[np.ndarray] = []
-        self._tapes: dict[tuple[int, ...], Tape] = {}
+        self._replays: dict[tuple[int, ...], Replay] = {}
 
     def __call__(self, means: np.ndarray) -> list[np.ndarray]:
         """Embeddings (features, clips) and logits, from `resample`'s means of a few clips."""
         chunks = means.T
-        if chunks.shape not in self._tapes:
-            self._tapes[chunks.shape] = Tape(self._pass, chunks.shape, self._memory)
-        return self._tapes[chunks.shape](chunks)
+        if chunks.shape not in self._replays:
+            self._replays[chunks.shape] = Replay(self._pass, chunks.shape, self._memory)
+        return self._replays[chunks.shape](chunks)
 
-    def _pass(self, tape: Tape, chunks: Array) -> tuple[Array, Array]:
-        bound = self.network.bind(tape)
+    def _pass(self, replay: Replay, chunks: Array) -> tuple[Array, Array]:
+        bound = self.network.bind(replay)
         if not self.network.chooses:
-            bound.aggregate = _EitherWay(tape, self.network.operators)
+            bound.aggregate = _EitherWay(replay, self.network.operators)
         return bound(chunks)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby, islice
 
 import numpy as np
 
@@ -45,28 +46,39 @@ def resample(clips: Sequence[np.ndarray], anatomy: Anatomy, chunks: int, name: N
     if np.maximum.reduce(np.abs(flat), None) <= LARGEST_COORDINATE:
         return means
     broken = np.flatnonzero(~(np.abs(flat).max(axis=(1, 2)) <= LARGEST_COORDINATE)).tolist()
+
+    def padded_length(index: int) -> int:
+        """32, 48, 64, 96 … Since a clip alone sets it, no other clip changes its rounding."""
+        step = 1 << max(len(clips[index]).bit_length() - 2, 0)
+        return -(-len(clips[index]) // step) * step
+
     for index in broken:
         if problem := value_problem(clips[index]):
             raise InputError(f"{name(index)} {problem}")
-    broken.sort(key=lambda index: -len(clips[index]))
-    while broken:
-        count = max(NUMBERS_AT_ONCE // clips[broken[0]].size, 1)
-        rows, broken = broken[:count], broken[count:]
-        means[rows] = bridged(
-            [clips[row] for row in rows], chunks, anatomy.closeness, anatomy.trims
-        )
+    for length, alike in groupby(sorted(broken, key=padded_length), padded_length):
+        while rows := list(islice(alike, 1 + NUMBERS_AT_ONCE // (length * flat.shape[2]))):
+            some = [clips[row] for row in rows]
+            means[rows] = bridged(some, chunks, anatomy.closeness, anatomy.trims, length)
     return means
 
 
 def bridged(
-    clips: Sequence[np.ndarray], chunks: int, closeness: np.ndarray, trims: bool = False
+    clips: Sequence[np.ndarray],
+    chunks: int,
+    closeness: np.ndarray,
+    trims: bool = False,
+    length: int = 0,
 ) -> np.ndarray:
     """The chunk means of clips with gaps, in `resample`'s order of axes.
 
     Args:
         trims: leave out the frames before anybody is seen, and after.
+        length: pad them to at least so many frames.
     """
-    shape, kind = (len(clips), *clips[0].shape[:0:-1], max(map(len, clips))), clips[0].dtype
+    shape, kind = (
+        (len(clips), *clips[0].shape[:0:-1], max(length, *map(len, clips))),
+        clips[0].dtype,
+    )
     padded, counted = np.full(shape, np.nan, kind), np.zeros((len(clips), 1, 1, shape[3]), kind)
     for row, clip in enumerate(clips):
         padded[row, ..., : len(clip)], counted[row, ..., : len(clip)] = clip.T, 1

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from crispgraph.skeleton.body.layout import UNNAMED, Layout, name_key
+from crispgraph.core.names import name_key
+from crispgraph.skeleton.body.layout import UNNAMED, Layout
 from crispgraph.skeleton.body.layouts import LayoutSpec, resolve_layout
 from crispgraph.skeleton.body.origins import find_origins
 from crispgraph.skeleton.body.positions import keeping_names

@@ -34,6 +34,7 @@ class Trial:
         recordings: with the marks of the classes that give events.
         announced: each recording's events, down to the threshold of the run.
         basis: "marked recordings", or "spliced clips" for recordings that were made up.
+        clips: how many real ones the recordings were made from, if that is known.
         is_held_out: whether the model had not been trained on them.
     """
 
@@ -42,6 +43,7 @@ class Trial:
     period: float
     basis: str = "marked recordings"
     is_held_out: bool = True
+    clips: int | None = None
 
     @classmethod
     def of(
@@ -63,7 +65,8 @@ class Trial:
         return event_scores(self.recordings, self.events(threshold), self.period)
 
     def summary(self) -> dict[str, Any]:
-        return self.scores() | {"basis": self.basis, "held_out": self.is_held_out}
+        origin = {"basis": self.basis, "held_out": self.is_held_out, "clips": self.clips}
+        return self.scores() | origin
 
     def raised_to(self, power: float) -> "Trial":
         """With every confidence raised to this power."""

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from crispgraph.core.names import name_key
 from crispgraph.formats.skeletons.clues.proportions import sample_frames
-from crispgraph.skeleton.body.layout import name_key
 
 _UNITS = {"ms|millis.*": 1e-3, "us": 1e-6, "ns": 1e-9, "s|secs?|seconds": 1.0}
 

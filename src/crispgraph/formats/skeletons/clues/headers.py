@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import count
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.formats.tables.columns import find_roles
-from crispgraph.skeleton.body.layout import listed
 
 _NUMBERED = "(id|idx|index|no|nr|num|number|name)?"
 CONFIDENCE = "visibility|vis|confidence|conf|score|likelihood|probability|prob|presence|v|c|p|s"

@@ -9,7 +9,8 @@ from functools import lru_cache
 import numpy as np
 
 from crispgraph.core.errors import InputError
-from crispgraph.skeleton.body.layout import Layout, name_key
+from crispgraph.core.names import name_key
+from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.body.layouts import BUILT_IN, FACE, HAND, POSE, compose
 from crispgraph.skeleton.body.positions import ABSENT, positions
 

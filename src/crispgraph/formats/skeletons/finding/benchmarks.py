@@ -7,12 +7,12 @@ from collections.abc import Callable
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.formats.files import read_text, split_name
 from crispgraph.formats.skeletons.finding.entry import Entry, Mark
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.words import split_named
-from crispgraph.skeleton.body.layout import listed
 
 Found = list[tuple[str, re.Match[str]]]
 _FILES = {

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.finding.companions import without_companions
 from crispgraph.formats.skeletons.finding.entry import Entry, Mark
@@ -16,7 +17,6 @@ from crispgraph.formats.skeletons.log import Log, spread
 from crispgraph.formats.tables.columns import complete_numbers, find_roles
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.tables.table import read_header, read_table, table_text
-from crispgraph.skeleton.body.layout import listed
 
 _ROLES = {
     "label": ("behaviou?r",),

@@ -8,6 +8,7 @@ from collections import Counter
 from typing import NoReturn
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.formats.skeletons.finding.entry import Entry
 from crispgraph.formats.skeletons.finding.name_words import (
     SESSION,
@@ -18,7 +19,6 @@ from crispgraph.formats.skeletons.finding.name_words import (
 )
 from crispgraph.formats.skeletons.options import CLASS, CLASS_SUBJECT, SUBJECT_CLASS
 from crispgraph.formats.words import split_named, word_key
-from crispgraph.skeleton.body.layout import listed
 
 _NUMBERED_CLASS = re.compile(
     r"(class|label|gesture|action|activity|sign|exercise)\W?_?\d+", re.IGNORECASE

@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 
+from crispgraph.core.names import listed
 from crispgraph.formats.skeletons.finding.name_words import FILLERS, SUBJECT, stem_of
 from crispgraph.formats.words import word_key
-from crispgraph.skeleton.body.layout import listed
 
 _LONGEST_CLASS_NUMBER = 4
 

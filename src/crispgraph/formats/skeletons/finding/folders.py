@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.formats.skeletons.finding.class_level import name_within, order_of
 from crispgraph.formats.skeletons.finding.entry import Entry
 from crispgraph.formats.skeletons.finding.frame_files import series
@@ -17,7 +18,6 @@ from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.skeletons.options import CLASS, CLASS_SUBJECT, SUBJECT_CLASS
 from crispgraph.formats.walking import parts_below
 from crispgraph.formats.words import split_named
-from crispgraph.skeleton.body.layout import listed
 
 
 def folder_entries(root: str, files: list[str], log: Log, order: str | None = None) -> list[Entry]:

@@ -5,11 +5,11 @@ import os
 import re
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.finding.name_words import FILLERS
 from crispgraph.formats.skeletons.known_formats import SUFFIXES
 from crispgraph.formats.walking import walk
-from crispgraph.skeleton.body.layout import listed
 
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)", re.DOTALL)
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.finding.benchmarks import benchmark_entries
 from crispgraph.formats.skeletons.finding.boris import boris_entries, is_boris
@@ -24,7 +25,6 @@ from crispgraph.formats.skeletons.options import CLASS
 from crispgraph.formats.tables.table import read_header
 from crispgraph.formats.walking import parts_below, walk
 from crispgraph.formats.words import split_named
-from crispgraph.skeleton.body.layout import listed
 from crispgraph.tracking.settings import is_video
 
 _MANIFEST_NAME = re.compile(r"(?i)manifest|label|annotation|metadata|index|train|test|val")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.formats.skeletons.finding.name_words import label_from_name
 from crispgraph.formats.skeletons.log import Log
 from crispgraph.formats.skeletons.normalising.alike import Take
@@ -17,7 +18,7 @@ from crispgraph.formats.skeletons.normalising.cutting import (
 )
 from crispgraph.formats.skeletons.options import Reading
 from crispgraph.formats.words import usual_spellings
-from crispgraph.skeleton.body.layout import Layout, listed
+from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.data.clip import Clip
 from crispgraph.skeleton.data.dataset import Dataset, Recording, Span
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from crispgraph.core.errors import InputError, blaming
+from crispgraph.core.names import name_key
 from crispgraph.formats.skeletons.clues.joint_names import FROM_FILE, SIDES, arrange, union
 from crispgraph.formats.skeletons.clues.proportions import RECOGNISABLE, recognise, sample_frames
 from crispgraph.formats.skeletons.files.nested.openpose import WITH_HANDS
 from crispgraph.formats.skeletons.files.raw import Raw
 from crispgraph.formats.skeletons.log import Log, spread
 from crispgraph.formats.skeletons.options import Reading, ReadOptions, select
-from crispgraph.skeleton.body.layout import Layout, name_key
+from crispgraph.skeleton.body.layout import Layout
 from crispgraph.skeleton.body.layouts import BUILT_IN, HAND, MAX_JOINTS, compose, resolve_layout
 from crispgraph.skeleton.body.positions import keeping_names
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.formats.skeletons.clues.clocks import are_unrelated
 from crispgraph.formats.skeletons.clues.proportions import RECOGNISABLE, recognise, sample_frames
 from crispgraph.formats.skeletons.files.raw import Raw
@@ -13,7 +14,6 @@ from crispgraph.formats.skeletons.finding.name_words import file_of, label_from_
 from crispgraph.formats.skeletons.log import Log, spread
 from crispgraph.formats.skeletons.normalising.alike import Take
 from crispgraph.formats.skeletons.options import POSES, Reading, ReadOptions
-from crispgraph.skeleton.body.layout import listed
 
 _FEW_RECORDINGS = 3
 _FEWEST_POSES = 8

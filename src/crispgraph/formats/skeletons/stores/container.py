@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import name_key
 from crispgraph.formats.skeletons.options import Expectation, ReadOptions
 from crispgraph.formats.skeletons.stores.recordings import Place, entry_of, recordings_of
-from crispgraph.skeleton.body.layout import UNNAMED, Layout, name_key
+from crispgraph.skeleton.body.layout import UNNAMED, Layout
 from crispgraph.skeleton.data.dataset import Dataset
 from crispgraph.skeleton.data.stored_clips import MappedFrames, StoredClips
 

@@ -1,5 +1,5 @@
 """The forward pass, written once against the array API.
 
-Torch runs it to train, a `Tape` to predict and an `OnnxGraph` to export. Chunks have the shape
+Torch runs it to train, a `Replay` to predict and an `OnnxGraph` to export. Chunks have the shape
 (coordinates, joints, chunks, clips), and every later array also has the clips last.
 """

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.formats.words import split_named
-from crispgraph.skeleton.body.layout import listed
 
 VALUE_KEYS = (
     "keypoints keypoint landmarks joints skeleton skeletons positions poses clips sequences frames "

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from crispgraph.core.errors import InputError
+from crispgraph.core.names import listed
 from crispgraph.formats.files import reading_as
 from crispgraph.formats.skeletons.files.arrays.clips import array_of, array_raw, clips_in
 from crispgraph.formats.skeletons.files.arrays.names import LABEL_KEYS, arrays_by_split
@@ -26,7 +27,6 @@ from crispgraph.formats.skeletons.files.tables.clips import read_records
 from crispgraph.formats.skeletons.options import FRAMES
 from crispgraph.formats.tables.numbers import to_number
 from crispgraph.formats.words import stated_split
-from crispgraph.skeleton.body.layout import listed
 
 
 def read_nested(file: File, content: Any) -> list[Raw]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from crispgraph.core.errors import InputError, blaming
+from crispgraph.core.names import listed
 from crispgraph.formats.files import split_name
 from crispgraph.formats.skeletons.clues.clocks import are_unrelated
 from crispgraph.formats.skeletons.clues.headers import Columns, understand
@@ -24,7 +25,6 @@ from crispgraph.formats.skeletons.log import spread
 from crispgraph.formats.skeletons.options import FRAMES, Reading
 from crispgraph.formats.tables.table import Table, parse_table, read_table
 from crispgraph.formats.words import stated_split
-from crispgraph.skeleton.body.layout import listed
 
 _FEWEST_TAKES = 2
 _GESTURE_ROWS = range(5, 150)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from crispgraph.core.names import name_key
 from crispgraph.formats.skeletons.clues.joint_names import marker_layout
 from crispgraph.formats.skeletons.files.arrays.hdf5 import datasets_in, is_hdf5, open_hdf5
 from crispgraph.formats.skeletons.files.detections import by_frame
@@ -10,7 +11,7 @@ from crispgraph.formats.skeletons.files.text_exports import check_no_totals
 from crispgraph.formats.skeletons.options import MAX_PEOPLE
 from crispgraph.formats.tables.columns import complete_numbers
 from crispgraph.formats.tables.table import parse_table
-from crispgraph.skeleton.body.layout import Layout, name_key
+from crispgraph.skeleton.body.layout import Layout
 
 
 def read(file: File) -> list[Raw] | None:

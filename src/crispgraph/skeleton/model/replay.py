@@ -22,8 +22,8 @@ Axes = int | tuple[int, ...]
 
 def _operator(function: np.ufunc, reflected: bool = False) -> Callable[..., "Traced"]:
     if reflected:
-        return lambda self, other: self.tape.apply(function, other, self)
-    return lambda self, other: self.tape.apply(function, self, other)
+        return lambda self, other: self.replay.apply(function, other, self)
+    return lambda self, other: self.replay.apply(function, self, other)
 
 
 class Traced:
@@ -31,12 +31,12 @@ class Traced:
 
     __array_ufunc__ = None  # so that NumPy leaves `constant @ traced` to us
 
-    def __init__(self, tape: "Tape", array: np.ndarray, owner: "Traced | None" = None) -> None:
-        self.tape, self.array, self.shape, self.owner = tape, array, array.shape, owner
+    def __init__(self, replay: "Replay", array: np.ndarray, owner: "Traced | None" = None) -> None:
+        self.replay, self.array, self.shape, self.owner = replay, array, array.shape, owner
 
     def view(self, array: np.ndarray) -> "Traced":
         assert np.may_share_memory(array, self.array), "a copy would not be replayed"
-        return Traced(self.tape, array, self)
+        return Traced(self.replay, array, self)
 
     def __getitem__(self, index: Any) -> "Traced":
         return self.view(self.array[index])
@@ -52,16 +52,16 @@ class Traced:
     __sub__ = _operator(np.subtract)
 
 
-class Tape:
+class Replay:
     """`function(xp, values)` for float32 values of one shape. It serves one thread at a time.
 
-    The tape is itself the namespace `xp`, with as much of the array API as the networks use.
+    The replay is itself the namespace `xp`, with as much of the array API as the networks use.
 
     Args:
-        memory: a list through which tapes that never run at once share their working arrays.
+        memory: a list through which replays that never run at once share their working arrays.
 
-    >>> tape = Tape(lambda xp, rows: [xp.sum(rows * rows, axis=1) + 1], (2, 2), [])
-    >>> tape(np.array([[1, 2], [3, 4]]))
+    >>> replay = Replay(lambda xp, rows: [xp.sum(rows * rows, axis=1) + 1], (2, 2), [])
+    >>> replay(np.array([[1, 2], [3, 4]]))
     [array([ 6., 26.], dtype=float32)]
     """
 
@@ -95,7 +95,7 @@ class Tape:
     def _allocate(self, size: int) -> np.ndarray:
         place, self._taken = self._taken, self._taken + 1
         if place == len(self._memory) or len(self._memory[place]) < size:
-            memory = np.zeros(2 * size + CACHE_LINE, np.float32)  # with room for a larger tape
+            memory = np.zeros(2 * size + CACHE_LINE, np.float32)  # with room for a larger replay
             self._memory[place : place + 1] = [memory[-memory.ctypes.data // 4 % CACHE_LINE :]]
         return self._memory[place][:size]
 
