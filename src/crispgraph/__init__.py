@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from crispgraph.core.cores import wait_politely
 from crispgraph.core.lazy import lazy_attributes
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ __all__ = [
     "write_store",
 ]
 
+wait_politely()
 __getattr__ = lazy_attributes(
     __name__,
     {

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
 
 from crispgraph.core.errors import InputError
 from crispgraph.core.progress import Progress
@@ -154,6 +155,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         with (
             Checkpoint(checkpoint, *run) as saved,
             running_on(self.device, recipe.work_for(joints), saved) as device,
+            threadpool_limits(1, "blas"),  # NumPy's products are small, and its threads would spin
         ):
             trainer = Trainer(
                 arrays, targets, times, name, layout, recipe, self.mirror, seed, device, saved
