@@ -61,8 +61,9 @@ def test_the_past_is_a_ring_and_a_long_run_keeps_the_seconds_that_leave_it(detec
     for last, seconds in [(4, 0.3 * 4), (kept, 0.3 * (kept + 5))]:
         found = history.seconds_since_start(np, state | {"last_stop": row(last)})
         assert found == pytest.approx(seconds - 0.1)
-    state["start"] = row(kept - 1)
-    assert_holds(history.record(np, state, row(POSE), row(1), row(0)), spilled=[0, 0])
+    for within in ("start", "last_stop"):
+        later = history.record(np, state | {within: row(kept - 1)}, row(POSE), row(1), row(0))
+        assert_holds(later, spilled=[0, 0])
 
 
 @pytest.mark.parametrize(

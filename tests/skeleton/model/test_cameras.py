@@ -75,6 +75,8 @@ def test_a_long_recording_is_bridged_as_a_clip_is(trained):
 
 def test_the_default_grows_with_its_classes_and_tiny_does_not():
     default, tiny = cg.RECIPES["default"], cg.RECIPES["tiny"]
-    assert (default.suited_to(60, False), tiny.suited_to(300, False)) == (default, tiny)
+    assert (default.suited_to(20, False), tiny.suited_to(300, False)) == (default, tiny)
+    longer = replace(default, steps=750, spotting=1 / 1.5, grows_from=0)
+    assert default.suited_to(45, False) == default.suited_to(60, False) == longer
     grown = replace(default, pose_width=128, steps=1000, spotting=0.5, grows_from=0)
     assert default.suited_to(240, False) == grown

@@ -33,7 +33,8 @@ def test_the_threshold_and_the_power_move_the_scores():
 
 
 def test_a_summary_says_what_it_rests_on():
-    assert TRIAL.summary() == TRIAL.scores() | {"basis": "marked recordings", "held_out": True}
+    origin = {"basis": "marked recordings", "held_out": True, "clips": None}
+    assert TRIAL.summary() == TRIAL.scores() | origin
 
 
 def test_rates_are_for_each_minute_of_all_recordings():

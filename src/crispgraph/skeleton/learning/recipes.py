@@ -8,7 +8,7 @@ from typing import Any
 
 from crispgraph.core.errors import InputError, check_whole
 
-_MOST_GROWTH = 3.0
+_EARLY_GROWTH, _MOST_GROWTH = 1.5, 3.0
 
 
 def _check_range(owner: object, names: tuple[str, ...], lowest: float, limit: float) -> None:
@@ -79,7 +79,8 @@ class Recipe:
         wiring_rate: Adam's learning rate for the connectivity.
         matrix_rate: Muon's learning rate, for the matrices before the head.
         variation: the augmentation, if any.
-        grows_from: with more classes than this, the widths and the steps grow. 0 never does.
+        grows_from: with more classes than this, the widths grow, and from a third as many, the
+            steps. 0 never does.
     """
 
     name: str
@@ -133,14 +134,17 @@ class Recipe:
         recipe = self
         if self.architecture == "temporal" and is_pair and not self.nodes:
             recipe = replace(self, architecture="paired", pose_width=2 * -(-self.pose_width // 2))
-        if not 0 < self.grows_from < classes:
+        if not self.grows_from:
             return recipe
-        growth = min(math.sqrt(classes / self.grows_from), _MOST_GROWTH)
+        wider = min(max(math.sqrt(classes / self.grows_from), 1), _MOST_GROWTH)
+        longer = max(wider, min(math.sqrt(3 * classes / self.grows_from), _EARLY_GROWTH))
+        if longer == 1:
+            return recipe
         return replace(
             recipe,
-            pose_width=2 * round(recipe.pose_width * growth / 2),
-            steps=round(recipe.steps * growth),
-            spotting=recipe.spotting / growth,
+            pose_width=2 * round(recipe.pose_width * wider / 2),
+            steps=round(recipe.steps * longer),
+            spotting=recipe.spotting / longer,
             grows_from=0,
         )
 

@@ -36,11 +36,13 @@ def record(xp: Namespace, state: Arrays, pose: Array, span: Array, shake: Array)
     # Whole seconds are kept apart, or a long sum of small ones would drift.
     part = state["spilled"][:, 1:] + state["seconds"][:, kept - 1 :]
     spilled = xp.concat([state["spilled"][:, :1] + xp.floor(part), part - xp.floor(part)], axis=1)
+    # A run begins no earlier than the last event ended.
+    has_left = (state["start"] >= kept) & ((state["last_stop"] == 0) | (state["last_stop"] >= kept))
     return rings | {
         "count": xp.minimum(state["count"] + 1, kept),
         "span": span,
         "interval": state["pace"],
-        "spilled": xp.where(state["start"] >= kept, spilled, 0.0),
+        "spilled": xp.where(has_left, spilled, 0.0),
     }
 
 
