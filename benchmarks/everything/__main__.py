@@ -1,4 +1,4 @@
-"""Time every public feature on one thread, beside its peers. Linux only; see docs/speed.md.
+"""Time every public feature beside its peers. Linux only; see docs/speed.md.
 
 make bench-env
 .venv-bench/bin/python -m benchmarks.everything [area ...]
@@ -52,10 +52,11 @@ def main():
     listing = f"{', '.join(AREAS)}; and only on request {', '.join(REAL_DATA)}"
     parser.add_argument("areas", nargs="*", default=AREAS, metavar="area", help=listing)
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is not idle")
+    parser.add_argument("--threads", type=int, default=1, help="for us and for the peers")
     options = parser.parse_args()
     if unknown := set(options.areas) - {*AREAS, *REAL_DATA}:
         parser.error(f"There is no area {unknown.pop()}. Choose from {listing}.")
-    os.environ |= dict.fromkeys(THREADS, "1")
+    os.environ |= dict.fromkeys(THREADS, str(options.threads))
     for area in options.areas:
         start = time.perf_counter()
         # A fresh process, so that no area inherits another's memory or imports.

@@ -44,12 +44,15 @@ def skeletons(count, is_small):
         "evaluate MODEL data --report report.html",
     ]:
         yield case(count, "clips", line)
-    yield case(len(frames), "frames", "stream MODEL frames.jsonl")
+    np.save("session.npy", frames)
+    for line in ["stream MODEL frames.jsonl", "segment MODEL session.npy", "count session.npy"]:
+        yield case(len(frames), "frames", line)
     if is_small:
         np.save("clip.npy", frames[:33])
         yield case(1, "clip", "predict MODEL clip.npy --json")
         yield case(count, "clips", "inspect data --plot clip.png")
-        for line in ["--help", "inspect MODEL", "export MODEL -o model.onnx", "demo"]:
+        exports = ["export MODEL -o model.onnx", "export MODEL --live -o model.c"]
+        for line in ["--help", "inspect MODEL", *exports, "demo"]:
             yield case(1, "", line)
 
 
