@@ -69,3 +69,11 @@ def test_a_clip_with_gaps_is_bridged_among_others_as_it_is_alone(lengths, trims)
     found = resample([one.astype(np.float32) for one in clips], replace(CHAIN, trims=trims), 5, str)
     alone = [bridged([clip], 5, CHAIN.closeness, trims)[0] for clip in clips]
     np.testing.assert_allclose(found, alone, atol=1e-3)
+
+
+@given(st.integers(1, 600), st.sets(st.integers(0, 3), min_size=1, max_size=3))
+def test_the_short_cut_for_absent_joints_agrees(frames, absent):
+    clip = random_clip(frames)
+    clip[:, list(absent)] = np.nan
+    [found] = resample([clip.astype(np.float32)], CHAIN, 5, str)
+    np.testing.assert_allclose(found, means(clip, 5), atol=1e-5)

@@ -9,7 +9,7 @@ import numpy as np
 from crispgraph.core.errors import InputError
 from crispgraph.skeleton.body.anatomy import Anatomy
 from crispgraph.skeleton.data.clips import LARGEST_COORDINATE, Namer, value_problem
-from crispgraph.skeleton.model.chunking import chunk_means, frame_weights
+from crispgraph.skeleton.model.chunking import borrow, chunk_means, frame_weights
 
 LONG_CLIP = 512
 LONGEST_CACHED = 8192
@@ -55,11 +55,21 @@ def resample(clips: Sequence[np.ndarray], anatomy: Anatomy, chunks: int, name: N
     for index in broken:
         if problem := value_problem(clips[index]):
             raise InputError(f"{name(index)} {problem}")
+    broken = [row for row in broken if not _fill_absent(clips[row], means[row], anatomy.closeness)]
     for length, alike in groupby(sorted(broken, key=padded_length), padded_length):
         while rows := list(islice(alike, 1 + NUMBERS_AT_ONCE // (length * flat.shape[2]))):
             some = [clips[row] for row in rows]
             means[rows] = bridged(some, chunks, anatomy.closeness, anatomy.trims, length)
     return means
+
+
+def _fill_absent(clip: np.ndarray, means: np.ndarray, closeness: np.ndarray) -> bool:
+    """Mend the means if each joint is seen always or never, as when a second person is absent."""
+    absent = np.isnan(means[0]).any(axis=1, keepdims=True)
+    if np.count_nonzero(np.isnan(clip)) != np.count_nonzero(absent) * clip[:, 0].size:
+        return False
+    means[...] = borrow(np, np.where(absent, 0, means), 1 - absent.astype(np.float32), closeness)
+    return True
 
 
 def bridged(
