@@ -64,7 +64,7 @@ class Windows:
         self.take_grids, self.has_held = grids.taker_on(dice.device), bool(held.any())
         self.targets, self.held = self._put(targets), self._put(held)
         self.symmetries = [
-            (self._put(one.order), self._put(one.matrix).float(), self._put(one.classes))
+            (self._put(one.order), self._put(one.matrix), self._put(one.classes))
             for one in symmetries
         ]
         # A finger's joints must not be moved as far as a thigh's.
@@ -186,4 +186,5 @@ class Windows:
         return unturned + angles.sin() * axes + (1 - angles.cos()) * axes @ axes
 
     def _put(self, values: np.ndarray) -> Tensor:
-        return torch.tensor(values, device=self.dice.device)
+        kind = torch.float32 if values.dtype.kind == "f" else None  # some devices have no float64
+        return torch.tensor(values, dtype=kind, device=self.dice.device)
