@@ -67,7 +67,7 @@ def test_the_packages_hold_the_source_and_no_data(dist, wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert source | {"crispgraph/py.typed", "crispgraph/report/pages/page.html"} <= names
-    assert {Path(name).suffix for name in names} == {".py", ".typed", ".html"}
+    assert {Path(name).suffix for name in names} == {".py", ".typed", ".html", ".css"}
     with tarfile.open(next(dist.glob("*.tar.gz"))) as archive:
         assert not [n for n in archive.getnames() if "/results/" in n or "/node_modules/" in n]
         # The samples of stored formats only ever grow in number.
