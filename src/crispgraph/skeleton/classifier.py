@@ -57,7 +57,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         recipe: "default", "tiny", "micro", "paper" or a `Recipe`.
         layout: a `Layout`, the name of a built-in one, a layout file, or a list of bones as pairs
             of joint indices. Without one, that of the clips is used, or bones are inferred.
-        random_state: the seed. The same seed gives the same model.
+        random_state: the same seed, machine and number of threads give the same model.
         mirror: also learn each clip's mirror image, for left-handers. It merges classes that are
             each other's mirror image, such as swipes to the left and to the right.
         device: where torch trains; "auto" takes CUDA if it is there and should gain.

@@ -3,11 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from crispgraph.cli.arguments import (
-    AsJson,
-    Model,
-    Split,
-)
+from crispgraph.cli.arguments import AsJson, Model, Split
 from crispgraph.cli.graphs.arguments import KINDS, Data, Features, Labels
 from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import open_model

@@ -6,22 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
-from crispgraph.cli.arguments import (
-    AsJson,
-    Checkpoint,
-    Device,
-    Output,
-    Seed,
-)
+from crispgraph.cli.arguments import AsJson, Checkpoint, Device, Output, Seed
 from crispgraph.cli.graphs.arguments import Data, Features, Labels
 from crispgraph.cli.graphs.evaluate import errors_of
 from crispgraph.cli.output import note, show
 from crispgraph.cli.paths import check_outputs
 from crispgraph.cli.training import checkpoint_for, saved_line, training_on
-from crispgraph.core.file_kinds import (
-    CHECKPOINT,
-    MODEL,
-)
+from crispgraph.core.file_kinds import CHECKPOINT, MODEL
 
 
 def train(

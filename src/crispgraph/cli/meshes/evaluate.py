@@ -9,9 +9,7 @@ from crispgraph.cli.arguments import AsJson, Report
 from crispgraph.cli.meshes.arguments import FOLDER, Refine, after_a_model
 from crispgraph.cli.output import note, progress_bar, show
 from crispgraph.cli.paths import check_outputs, open_model
-from crispgraph.core.file_kinds import (
-    REPORT,
-)
+from crispgraph.core.file_kinds import REPORT
 
 
 def evaluate(

@@ -6,20 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
-from crispgraph.cli.arguments import (
-    AsJson,
-    Plot,
-)
+from crispgraph.cli.arguments import AsJson, Plot
 from crispgraph.cli.meshes.arguments import Refine, after_a_model, check_table
 from crispgraph.cli.output import draw, note, show
 from crispgraph.cli.paths import check_outputs, open_model
 from crispgraph.core.errors import blaming
-from crispgraph.core.file_kinds import (
-    MAP_QUALITY,
-    MESH,
-    PICTURE,
-    VERTEX_MAP,
-)
+from crispgraph.core.file_kinds import MAP_QUALITY, MESH, PICTURE, VERTEX_MAP
 
 
 def match(

@@ -9,11 +9,7 @@ from crispgraph.cli.arguments import AsJson, Plot
 from crispgraph.cli.meshes.arguments import MeshFile, check_table
 from crispgraph.cli.output import draw, note, show
 from crispgraph.cli.paths import check_outputs, open_model
-from crispgraph.core.file_kinds import (
-    MESH,
-    PARTS,
-    PICTURE,
-)
+from crispgraph.core.file_kinds import MESH, PARTS, PICTURE
 
 
 def segment(

@@ -8,9 +8,7 @@ from crispgraph.cli.arguments import AsJson, Plot
 from crispgraph.cli.meshes.arguments import MeshFile
 from crispgraph.cli.output import draw, note, show
 from crispgraph.cli.paths import check_outputs
-from crispgraph.core.file_kinds import (
-    PICTURE,
-)
+from crispgraph.core.file_kinds import PICTURE
 
 
 def spectrum(

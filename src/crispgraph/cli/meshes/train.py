@@ -6,25 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
-from crispgraph.cli.arguments import (
-    AsJson,
-    Checkpoint,
-    Device,
-    Output,
-    Report,
-    Seed,
-)
+from crispgraph.cli.arguments import AsJson, Checkpoint, Device, Output, Report, Seed
 from crispgraph.cli.meshes.arguments import FOLDER
 from crispgraph.cli.meshes.evaluate import score_line, scores_of
 from crispgraph.cli.output import progress_bar, show
 from crispgraph.cli.paths import check_outputs
 from crispgraph.cli.training import checkpoint_for, saved_line, training_on
 from crispgraph.core.errors import InputError
-from crispgraph.core.file_kinds import (
-    CHECKPOINT,
-    MODEL,
-    REPORT,
-)
+from crispgraph.core.file_kinds import CHECKPOINT, MODEL, REPORT
 
 
 def train(

@@ -6,19 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
-from crispgraph.cli.arguments import (
-    AsJson,
-    Output,
-    Seed,
-)
+from crispgraph.cli.arguments import AsJson, Output, Seed
 from crispgraph.cli.output import note, show, stop_unless_leader
 from crispgraph.cli.paths import check_outputs
 from crispgraph.cli.ratings.arguments import Ratings
 from crispgraph.cli.ratings.evaluate import lists_line, score_lines
 from crispgraph.cli.training import saved_line, training_on
-from crispgraph.core.file_kinds import (
-    MODEL,
-)
+from crispgraph.core.file_kinds import MODEL
 from crispgraph.workflows.notes import passed_to
 
 Edges = Annotated[

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from crispgraph.completion.data.ids import Ids, as_ids
-from crispgraph.core.errors import InputError
+from crispgraph.core.errors import InputError, blaming
 from crispgraph.core.memory import check_memory
 from crispgraph.graph.adjacency import as_numpy
 from crispgraph.graph.features import NamedFeatures
@@ -80,11 +80,9 @@ def named_graph(name: str, given: Any, rated: np.ndarray) -> NamedGraph:
         ids = given.index
     elif hasattr(given, "is_multigraph"):
         ids, given = list(given), Graph.from_networkx(given)
-    try:
+    with blaming(name):
         graph = graph_of_features(given) if holds_features else as_undirected(given)
         ids = None if ids is None else as_ids(ids)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
     if ids is not None and ids.shape != (graph.n_nodes,):
         raise InputError(f"{name} has {graph.n_nodes} nodes and {ids.size} ids. Give one id each.")
     return NamedGraph(name, graph, ids)

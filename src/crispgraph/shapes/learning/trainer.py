@@ -68,7 +68,7 @@ class Trainer:
         others = [
             w for w in network.parameters() if w.numel() and not any(w is m for m in matrices)
         ]
-        optimizers: list = [
+        optimizers = [
             Adam(others, self.architecture.rate, betas=(0.9, 0.99)),
             Muon(matrices, MATRIX_RATE, MATRIX_DECAY),
         ]
